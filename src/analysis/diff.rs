@@ -1,0 +1,291 @@
+//! Compares two sets of rules over every single call.
+//!
+//! A call can only be decided differently through a rule that one side has and the other lacks. So for each such
+//! rule, either the other side is proved to cover it, or a call is found that shows the change.
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::dead::{Standing, standing};
+use super::instances::{Filler, instances};
+use super::path_proof::{Budget, Proof, Rivals, prove, roles};
+use crate::call::Call;
+use crate::client::hazards::Hazard;
+use crate::client::modes::{Mode, Switches};
+use crate::input::setup::Setup;
+use crate::pattern::command::Form;
+use crate::pattern::path::{Anchor, PathPattern, Segment, Token};
+use crate::places::{Places, is_within, join};
+use crate::policy::{Cause, Check, Decision, Policy, Query, Verdict};
+use crate::rule::{Rule, RuleId};
+use crate::shell::quote;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Relation {
+    Same,
+    Wider,
+    Narrower,
+    Mixed,
+    Unknown,
+}
+
+/// A call that the two sides decide differently.
+#[derive(Debug)]
+pub struct Change {
+    pub call: Call,
+    pub old: Decision,
+    pub new: Decision,
+}
+
+impl Change {
+    pub fn is_wider(&self) -> bool {
+        self.new.verdict > self.old.verdict
+    }
+}
+
+/// A change in a setting other than the rules.
+#[derive(Debug, Serialize)]
+pub struct SettingChange {
+    pub setting: &'static str,
+    pub old: Option<String>,
+    pub new: Option<String>,
+    pub wider: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Diff<'a> {
+    /// The wider ones first.
+    pub changes: Vec<Change>,
+    pub settings: Vec<SettingChange>,
+    /// Changed rules about which nothing could be proved.
+    pub unproved: Vec<&'a Rule>,
+}
+
+impl Diff<'_> {
+    pub fn relation(&self) -> Relation {
+        let has = |wider: bool| self.changes.iter().any(|it| it.is_wider() == wider) || self.settings.iter().any(|it| it.wider == wider);
+        match (has(true), has(false)) {
+            (true, true) => Relation::Mixed,
+            _ if !self.unproved.is_empty() => Relation::Unknown,
+            (true, false) => Relation::Wider,
+            (false, true) => Relation::Narrower,
+            (false, false) => Relation::Same,
+        }
+    }
+}
+
+pub fn diff<'a>(old: &'a Setup, new: &'a Setup) -> Diff<'a> {
+    let mut comparer = Comparer {
+        sides: [&old.policy, &new.policy],
+        filler: Filler::fresh(&[&old.policy, &new.policy]),
+        budget: Budget::default(),
+        shown: FxHashSet::default(),
+        diff: Diff { settings: setting_changes(old, new), ..Diff::default() },
+    };
+    for side in [1, 0] {
+        for id in comparer.changed(side) {
+            match comparer.sides[side].rules[id].path() {
+                Some(pattern) => comparer.path(side, id, pattern),
+                None => comparer.other(side, id),
+            }
+        }
+    }
+    comparer.diff.changes.sort_by_key(|change| (!change.is_wider(), std::cmp::Reverse(change.new.verdict), change.old.verdict));
+    comparer.diff
+}
+
+struct Comparer<'a> {
+    /// Old, then new.
+    sides: [&'a Policy; 2],
+    filler: Filler,
+    budget: Budget,
+    /// The kinds of change that have an example: the verdict and deciding rule on each side.
+    shown: FxHashSet<[(Verdict, Option<RuleId>); 2]>,
+    diff: Diff<'a>,
+}
+
+impl<'a> Comparer<'a> {
+    /// A changed mode is reported by itself, so it is not blamed on the rules.
+    fn query(&self, side: usize) -> Query<'a> {
+        let [old, new] = self.sides.map(|policy| policy.context.mode);
+        // Plan mode would hide every change to the rules for edits.
+        Query { mode: new.filter(|mode| old == new && *mode != Mode::Plan), ..self.sides[side].query() }
+    }
+
+    /// The rules of one side that the other does not have, with the same exceptions and anchors.
+    fn changed(&self, side: usize) -> Vec<RuleId> {
+        let key = |side: usize, id: RuleId| {
+            let policy = self.sides[side];
+            let rule = &policy.rules[id];
+            let exceptions: Vec<_> = policy.exception_ids(id).iter().map(|&other| &policy.rules[other].text).collect();
+            let roots: Vec<_> = policy.roots(id, &policy.context.places).filter(|_| rule.path().is_some()).collect();
+            (rule.behavior, &rule.text, exceptions, roots, std::mem::discriminant(&rule.pattern))
+        };
+        let others: FxHashSet<_> = (0..self.sides[1 - side].rules.len()).map(|id| key(1 - side, id)).collect();
+        (0..self.sides[side].rules.len()).filter(|&id| !others.contains(&key(side, id))).collect()
+    }
+
+    fn decisions(&self, call: &Call, checks_paths: bool) -> [Decision; 2] {
+        [0, 1].map(|side| self.sides[side].resolve(call, Query { checks_paths, ..self.query(side) }))
+    }
+
+    /// Replays a call, and keeps it if it shows a new kind of change. Returns the verdicts if they differ.
+    fn replay(&mut self, call: Call) -> Option<[Verdict; 2]> {
+        let [old, new] = self.decisions(&call, true);
+        let verdicts = Some([old.verdict, new.verdict]).filter(|_| old.verdict != new.verdict)?;
+        if self.shown.insert([(old.verdict, old.rule), (new.verdict, new.rule)]) {
+            self.diff.changes.push(Change { call, old, new });
+        }
+        Some(verdicts)
+    }
+
+    fn other(&mut self, side: usize, id: RuleId) {
+        let (policy, places) = (self.sides[side], self.query(side).places);
+        let rule = &policy.rules[id];
+        let mut shown = Vec::new();
+        for call in instances(rule, &Filler::Natural, places) {
+            let verdicts = self.decisions(&call, true).map(|decision| decision.verdict);
+            if !shown.contains(&verdicts) {
+                shown.extend(self.replay(call));
+            }
+        }
+        for call in instances(rule, &self.filler, places) {
+            let decisions = self.decisions(&call, false);
+            let verdicts = [decisions[0].verdict, decisions[1].verdict];
+            let is_open = rule.command().is_some_and(|pattern| pattern.form != Form::Exact)
+                && standing(rule, id, &call, &decisions[side]) == Standing::Unproved
+                && !matches!(decisions[side].cause, Cause::Check(Check::Suspended | Check::Hazard(Hazard::Fragment)))
+                && !self.is_matched_alike(&decisions[1 - side], 1 - side, rule);
+            if shown.contains(&verdicts) || verdicts[0] == verdicts[1] && !(is_open && shown.is_empty()) {
+                continue;
+            }
+            // An everyday word may have run into another rule, or be no valid argument here.
+            let respelt = ["sample", "q", "5", "-q"].into_iter().flat_map(|word| instances(rule, &Filler::Word(word), places));
+            let wanted = |call: &Call| {
+                let found = self.decisions(call, true).map(|decision| decision.verdict);
+                found == verdicts && !is_open || found[0] != found[1] && is_open
+            };
+            let example = { respelt }.find(wanted).unwrap_or_else(|| call.clone());
+            match self.replay(example) {
+                Some(verdicts) => shown.push(verdicts),
+                None if !shown.is_empty() || !is_open && !self.could_pass_path_check(side, &call) => {}
+                None => return self.diff.unproved.push(rule),
+            }
+        }
+    }
+
+    /// Whether the other side has a wildcard allow that matches too, and so is honoured whenever `rule` is.
+    fn is_matched_alike(&self, decision: &Decision, side: usize, rule: &Rule) -> bool {
+        let is_wildcard = |other: &Rule| other.behavior <= rule.behavior && other.command().is_none_or(|it| it.form != Form::Exact);
+        decision.matches.iter().any(|&id| is_wildcard(&self.sides[side].rules[id]))
+    }
+
+    /// For a command that a path check stops: whether a star in that path could make it one that is permitted.
+    fn could_pass_path_check(&self, side: usize, call: &Call) -> bool {
+        let (policy, query) = (self.sides[side], self.query(side));
+        let subject = policy.resolve(call, query).subject.unwrap_or_default();
+        let Some((start, _)) = subject.split_once(self.filler.word()) else { return false };
+        let start = query.places.resolve(start);
+        let reaches_out = |rule: &Rule| rule.is_allow() && rule.path().is_some_and(|it| matches!(it.anchor, Anchor::Root | Anchor::Home));
+        query.places.working_folders().any(|folder| folder.starts_with(&start)) || policy.rules.iter().any(reaches_out)
+    }
+
+    fn path(&mut self, side: usize, id: RuleId, pattern: &PathPattern) {
+        let policy = self.sides[side];
+        let rule = &policy.rules[id];
+        if pattern.negated {
+            return;
+        }
+        let own = Rivals { policy, query: self.query(side) };
+        let is_not_stricter = |other: RuleId| policy.rules[other].behavior >= rule.behavior;
+        let rivals = [
+            Rivals { policy: self.sides[1 - side], query: self.query(1 - side) },
+            Rivals { policy, query: Query { ignores: &is_not_stricter, ..own.query } },
+        ];
+        let mut is_unproved = false;
+        for role in roles(rule) {
+            match prove(own, id, role, &rivals, &self.budget) {
+                Proof::Covered(_) => {}
+                Proof::Unknown => is_unproved = true,
+                Proof::Witness(witness) => {
+                    let natural = policy.roots(id, own.query.places).next().map(|root| natural_path(root, pattern, rule));
+                    let paths = natural.iter().chain([&witness]);
+                    let mut calls = paths.flat_map(|path| role.tools.iter().map(move |tool| (path, *tool)));
+                    let is_its_doing = |call: &Call| self.decisions(call, true)[side].matches.contains(&id);
+                    let calls: Vec<_> = calls.by_ref().map(|(path, tool)| path_call(tool, rule, path, own.query.places)).filter(is_its_doing).collect();
+                    if calls.into_iter().any(|call| self.replay(call).is_some()) {
+                        return;
+                    }
+                }
+            }
+        }
+        self.diff.unproved.extend(is_unproved.then_some(rule));
+    }
+}
+
+fn path_call(tool: &str, rule: &Rule, path: &str, places: &Places) -> Call {
+    let shown = if is_within(path, &places.cwd) || is_within(path, &places.home) { places.abbreviate(path) } else { path.to_owned() };
+    match (tool, rule.tool_name()) {
+        ("Bash", "Read") => Call::bash(&format!("cat {}", quote(path))),
+        ("Bash", _) => Call::bash(&format!("echo text > {}", quote(if shown.starts_with('~') { path } else { &shown }))),
+        _ => Call::new(tool, &shown),
+    }
+}
+
+/// An everyday path that a pattern is likely to match.
+fn natural_path(root: &str, pattern: &PathPattern, rule: &Rule) -> String {
+    let names = pattern.segments.iter().filter_map(|segment| if let Segment::Name(tokens) = segment { Some(tokens) } else { None });
+    let spell = |token: &Token| match token {
+        Token::Char(char) => char.to_string(),
+        Token::Class { negated: false, ranges } => ranges.iter().take(1).map(|range| range.start()).collect(),
+        Token::Class { .. } => "a".to_owned(),
+        Token::Star => "example".to_owned(),
+    };
+    let mut names: Vec<String> = names.map(|tokens| tokens.iter().map(spell).collect()).collect();
+    let written = rule.content().unwrap_or_default();
+    for name in &mut names {
+        // Patterns are held in lower case.
+        written.split('/').find(|it| it.to_lowercase() == *name).into_iter().for_each(|spelt| spelt.clone_into(name));
+    }
+    if pattern.folder_only || written.ends_with("/**") && written.len() > 4 {
+        names.push("example.txt".to_owned());
+    }
+    join(root, &names.join("/"))
+}
+
+fn setting_changes(old: &Setup, new: &Setup) -> Vec<SettingChange> {
+    let mut changes = Vec::new();
+    let [old_mode, new_mode] = [old, new].map(Setup::declared_mode);
+    let [before, after] = [old_mode, new_mode].map(|mode| mode.unwrap_or(Mode::Default).latitude());
+    if old_mode != new_mode {
+        let [old, new] = [old_mode, new_mode].map(|mode| mode.map(|mode| mode.name().to_owned()));
+        // With no mode set a terminal starts in auto mode, so dropping `default` widens.
+        changes.push(SettingChange { setting: "defaultMode", old, new, wider: after > before || after == before && new_mode.is_none() });
+    }
+    let [old, new] = [old, new].map(|setup| &setup.policy.context);
+    for (from, to, wider) in [(old, new, true), (new, old, false)] {
+        for folder in to.places.added.iter().filter(|folder| !from.places.is_working(folder)) {
+            let folder = Some(to.places.abbreviate(folder));
+            let (old, new) = if wider { (None, folder) } else { (folder, None) };
+            changes.push(SettingChange { setting: "additionalDirectories", old, new, wider });
+        }
+    }
+    // Each of these narrows when it is on.
+    let named = |switches: Switches| {
+        [
+            ("blockReadsOutsideWorkingDirectories", switches.block_reads_outside, "true"),
+            ("blockWritesOutsideWorkingDirectories", switches.block_writes_outside, "true"),
+            ("denyInsteadOfPrompting", switches.deny_instead_of_prompting, "true"),
+            ("useAutoModeDuringPlan", switches.no_classifier_in_plan, "false"),
+            ("disableAutoMode", switches.auto_disabled, "disable"),
+            ("disableBypassPermissionsMode", switches.bypass_disabled, "disable"),
+        ]
+    };
+    for ((setting, was_on, value), (_, is_on, _)) in named(old.switches).into_iter().zip(named(new.switches)) {
+        if was_on != is_on {
+            changes.push(SettingChange { setting, old: was_on.then(|| value.into()), new: is_on.then(|| value.into()), wider: was_on });
+        }
+    }
+    changes
+}

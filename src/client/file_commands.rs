@@ -1,0 +1,97 @@
+//! The commands whose paths the client checks, and where in their arguments the paths are.
+
+use super::arguments::{has_any, is_flag, operands, values_of};
+use super::read_only::sed_prints_lines;
+use crate::shell::Word;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+impl Access {
+    /// The tool whose path rules govern this access.
+    pub fn tool(self) -> &'static str {
+        match self {
+            Self::Read => "Read",
+            Self::Write => "Edit",
+        }
+    }
+}
+
+/// Every operand of these is a path, even the value of a flag.
+#[rustfmt::skip]
+const READERS: &[&str] = &[
+    "cd", "ls", "cat", "head", "tail", "wc", "diff", "stat", "sort", "file", "nl", "tac", "rev", "cmp", "comm", "md5sum",
+    "sha1sum", "sha256sum", "od", "hexdump", "strings", "man", "uniq", "fold", "fmt", "pr", "expand", "unexpand",
+    "numfmt", "tsort", "base64",
+];
+const WRITERS: &[&str] = &["tee", "cp", "mv", "rm", "rmdir", "mkdir", "touch"];
+/// The writers that acceptEdits mode runs without a rule.
+pub const ACCEPTED_EDITS: &[&str] = &["cp", "rm", "rmdir", "mkdir", "touch"];
+pub const REMOVERS: &[&str] = &["rm", "rmdir"];
+pub const FOLDER_CHANGERS: &[&str] = &["cd", "pushd", "popd"];
+
+#[rustfmt::skip]
+const SEARCH_VALUE_FLAGS: &[&str] = &[
+    "-e", "--regexp", "-f", "--file", "-A", "-B", "-C", "-m", "-g", "-t", "-T", "--after-context", "--before-context",
+    "--context", "--max-count", "--glob", "--type", "--type-not", "--max-depth", "--include", "--exclude", "--exclude-dir",
+];
+const FIND_PATH_FLAGS: &[&str] = &["-path", "-ipath", "-wholename", "-newer", "-anewer", "-cnewer", "-samefile"];
+/// What `tee` may write to without a rule.
+const STREAMS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
+
+/// How a command uses files, and which of its words name them.
+pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Vec<&'w Word<'a>>)> {
+    let (program, arguments) = words.split_first()?;
+    let program = program.text();
+    let mut paths = match program {
+        "grep" | "egrep" | "fgrep" | "rg" => after_script(arguments, SEARCH_VALUE_FLAGS, &["-e", "--regexp", "--files"]),
+        "sed" => after_script(arguments, &["-e", "--expression", "-f", "--file"], &["-e", "--expression"]),
+        "awk" => after_script(arguments, &["-F", "-v", "-f"], &[]),
+        "jq" => jq(arguments),
+        "cut" => operands(arguments, &["-d", "-f", "-c", "-b", "--delimiter"]),
+        "paste" => operands(arguments, &["-d"]),
+        "column" => operands(arguments, &["-s", "-o"]),
+        "find" => {
+            let roots = arguments.iter().skip_while(|word| matches!(word.text(), "-H" | "-L" | "-P"));
+            roots.take_while(|word| !is_flag(word.text())).chain(values_of(arguments, FIND_PATH_FLAGS)).collect()
+        }
+        "git" => match arguments.first()?.text() {
+            "diff" => operands(&arguments[1..], &["-S", "-G"]),
+            "grep" => after_script(&arguments[1..], SEARCH_VALUE_FLAGS, &["-e"]),
+            _ => return None,
+        },
+        _ if READERS.contains(&program) || WRITERS.contains(&program) => operands(arguments, &[]),
+        _ => return None,
+    };
+    let writes = WRITERS.contains(&program) || program == "sed" && !sed_prints_lines(arguments);
+    paths.retain(|path| if program == "tee" { !STREAMS.contains(&path.text()) } else { writes || path.text() != "/dev/stdin" });
+    Some((if writes { Access::Write } else { Access::Read }, paths))
+}
+
+/// The operands after the pattern or script, which is the first unless a flag gives it.
+fn after_script<'w, 'a>(arguments: &'w [Word<'a>], value_flags: &[&str], script_flags: &[&str]) -> Vec<&'w Word<'a>> {
+    let mut paths = operands(arguments, value_flags);
+    let script_files = ["-f", "--file"];
+    if !paths.is_empty() && !has_any(arguments, script_flags) && !has_any(arguments, &script_files) {
+        paths.remove(0);
+    }
+    paths.extend(values_of(arguments, &script_files));
+    paths
+}
+
+fn jq<'w, 'a>(arguments: &'w [Word<'a>]) -> Vec<&'w Word<'a>> {
+    let mut paths = Vec::new();
+    let mut rest = arguments.iter();
+    while let Some(word) = rest.next() {
+        match word.text() {
+            "--arg" | "--argjson" => drop(rest.nth(1)),
+            "--indent" => drop(rest.next()),
+            flag if is_flag(flag) => {}
+            _ => paths.push(word),
+        }
+    }
+    paths.into_iter().skip(1).collect()
+}

@@ -1,0 +1,113 @@
+//! Commands that a wildcard allow rule never approves, because they run or change more than they show.
+
+use super::arguments::{has_any, is_flag, operands};
+use super::wrappers::{Wrapping, checked_command, has_odd_env_flag, start_for_deny, transparent};
+use crate::shell::Word;
+
+/// Builtins that take shell code, or change how it is read.
+#[rustfmt::skip]
+const EVALUATORS: &[&str] = &[
+    "eval", "source", ".", "exec", "trap", "alias", "hash", "let", "mapfile", "readarray", "bind", "enable", "complete",
+    "coproc", "nocorrect", "shopt", "zmodload", "emulate", "setopt", "unsetopt", "autoload",
+];
+/// Programs that run their arguments.
+const LAUNCHERS: &[&str] =
+    &["watch", "setsid", "flock", "ionice", "strace", "ltrace", "unshare", "nsenter", "taskset", "chrt", "script"];
+#[rustfmt::skip]
+const FIND_ACTIONS: &[&str] = &[
+    "-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprint0", "-fprintf", "-fls", "-files0-from",
+];
+const JQ_FILE_FLAGS: &[&str] = &["-f", "--from-file", "-L", "--library-path", "--rawfile", "--slurpfile", "--run-tests"];
+const NUMERIC_TESTS: &[&str] = &["-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
+/// Words that cannot start a command.
+#[rustfmt::skip]
+pub const KEYWORDS: &[&str] = &[
+    "if", "then", "elif", "else", "fi", "for", "while", "until", "do", "done", "case", "esac", "in", "select", "function",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hazard {
+    Evaluates,
+    Launches,
+    FindAction,
+    ScriptRunsCode,
+    UnreadableWrapper,
+    ChangesShell,
+    UncheckedArgument,
+    Environment,
+    Fragment,
+}
+
+impl Hazard {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Evaluates => "it evaluates shell code",
+            Self::Launches => "it runs its arguments as a command",
+            Self::FindAction => "find is told to run, write or delete",
+            Self::ScriptRunsCode => "its script can run commands or load files",
+            Self::UnreadableWrapper => "the client cannot read the wrapper's options",
+            Self::ChangesShell => "it changes how the shell behaves",
+            Self::UncheckedArgument => "an argument could become a flag or code when it runs",
+            Self::Environment => "it reads a process's environment",
+            Self::Fragment => "it is only a piece of a command",
+        }
+    }
+}
+
+pub fn hazard(words: &[Word]) -> Option<Hazard> {
+    let is_environ = |text: &str| text.len() > 13 && text.contains("/environ") && text.contains("/proc/");
+    if words.iter().any(|word| is_environ(word.text())) {
+        return Some(Hazard::Environment);
+    }
+    if matches!(transparent(words.first()?.text(), words), Wrapping::Doubtful(_)) {
+        return Some(Hazard::UnreadableWrapper);
+    }
+    let words = checked_command(words);
+    let (program, arguments) = (words[0].text(), &words[1..]);
+    let any = |test: fn(&Word) -> bool| arguments.iter().any(test);
+    let has_letter = |letters: &[char]| arguments.iter().any(|word| is_flag(word.text()) && word.text().contains(letters));
+    let (applies, hazard) = match program {
+        "find" if has_any(arguments, FIND_ACTIONS) => (true, Hazard::FindAction),
+        "find" | "awk" | "gawk" if any(|word| word.is_glob || word.is_runtime) => (true, Hazard::UncheckedArgument),
+        "awk" | "gawk" | "mawk" | "nawk" => (any(|word| awk_runs_code(word.text())), Hazard::ScriptRunsCode),
+        "jq" => (has_any(arguments, JQ_FILE_FLAGS) || any(|word| jq_loads_code(word.text())), Hazard::ScriptRunsCode),
+        "printf" | "export" if any(|word| word.is_runtime) => (true, Hazard::UncheckedArgument),
+        "export" => (any(|word| word.text().starts_with("IFS")), Hazard::ChangesShell),
+        "unset" => (any(|word| super::variables::is_reserved(word.text())), Hazard::ChangesShell),
+        "set" => (has_letter(&['a', 'k']), Hazard::ChangesShell),
+        "declare" | "typeset" | "local" => (has_letter(&['a', 'A', 'i', 'n']), Hazard::ChangesShell),
+        "test" | "[" | "[[" => (test_evaluates(arguments), Hazard::UncheckedArgument),
+        "compgen" => (has_letter(&['W', 'C', 'F']), Hazard::Evaluates),
+        "fc" => (!has_letter(&['l']), Hazard::Evaluates),
+        "jobs" => (has_letter(&['x']), Hazard::Launches),
+        "env" => (has_odd_env_flag(words), Hazard::UnreadableWrapper),
+        "xargs" => {
+            let target = start_for_deny(words).map_or("", |start| words[start].text());
+            (matches!(target, "find" | "awk" | "jq") || EVALUATORS.contains(&target), Hazard::Launches)
+        }
+        _ if EVALUATORS.contains(&program) => (true, Hazard::Evaluates),
+        _ if LAUNCHERS.contains(&program) => (!operands(arguments, &[]).is_empty(), Hazard::Launches),
+        _ if program.is_empty() || program.starts_with('-') || KEYWORDS.contains(&program) => (true, Hazard::Fragment),
+        _ => (transparent(program, words) == Wrapping::Unreadable, Hazard::UnreadableWrapper),
+    };
+    applies.then_some(hazard)
+}
+
+fn awk_runs_code(script: &str) -> bool {
+    let pipes = script.split('|').skip(1).any(|after| after.trim_start().starts_with('"') || after.trim_start().starts_with("getline"));
+    pipes || script == "-f" || script.contains("system(") || script.contains("@load") || script.contains("@include")
+}
+
+fn jq_loads_code(filter: &str) -> bool {
+    filter.contains("system(") || filter.contains("include \"") || filter.contains("import \"")
+}
+
+/// The shell evaluates subscripts in `-v` and in the operands of a numeric test.
+fn test_evaluates(arguments: &[Word]) -> bool {
+    let is_integer = |word: &Word| word.text().parse::<i64>().is_ok();
+    arguments.windows(2).any(|pair| pair[0].text() == "-v" && pair[1].text().contains('['))
+        || arguments.windows(3).any(|test| match test[1].text() {
+            "-a" | "-o" => true,
+            operator => NUMERIC_TESTS.contains(&operator) && !(is_integer(&test[0]) && is_integer(&test[2])),
+        })
+}

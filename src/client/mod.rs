@@ -1,0 +1,21 @@
+//! What Claude Code has built in, as tables and the small functions that read them.
+//!
+//! All of it was measured from outside, with the recorder; `tests/probes` holds the recordings.
+
+pub mod arguments;
+pub mod file_commands;
+pub mod flags;
+pub mod hazards;
+pub mod hosts;
+pub mod interpreters;
+pub mod modes;
+pub mod powershell;
+pub mod protected;
+pub mod read_only;
+pub mod schema;
+pub mod tools;
+pub mod variables;
+pub mod wrappers;
+
+/// The release of Claude Code that these tables describe.
+pub const RELEASE: &str = "2.1.358";

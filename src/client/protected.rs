@@ -1,0 +1,104 @@
+//! Paths that the client treats specially, whatever the allow rules say.
+
+use crate::places::{Places, below, is_within};
+
+#[rustfmt::skip]
+const FOLDERS: &[&str] = &[
+    ".git", ".vscode", ".idea", ".husky", ".cargo", ".devcontainer", ".yarn", ".mvn", ".lefthook", ".lefthook-local",
+];
+#[rustfmt::skip]
+const FILES: &[&str] = &[
+    ".gitconfig", ".gitmodules", ".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".bash_logout", ".zshrc",
+    ".zprofile", ".zshenv", ".zlogin", ".zlogout", ".profile", ".envrc", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pnp.cjs",
+    ".pnp.loader.mjs", ".pnpmfile.cjs", "bunfig.toml", ".bunfig.toml", ".bazelrc", ".bazelversion", ".bazeliskrc",
+    ".pre-commit-config.yaml", ".pre-commit-config.yml", "gradle-wrapper.properties", "maven-wrapper.properties",
+    ".devcontainer.json", ".ripgreprc", "pyrightconfig.json", ".mcp.json", ".claude.json", ".claude",
+];
+/// Each of these names, with or without a leading dot, is protected with each of these extensions.
+const HOOK_CONFIGS: (&[&str], &[&str]) = (&["lefthook", "lefthook-local"], &["yml", "yaml", "toml", "json", "jsonc"]);
+/// Extensions that name a device on Windows. `com` and `lpt` take a digit.
+const DEVICES: &[&str] = &["con", "prn", "aux", "nul"];
+/// The one folder in `.claude` that holds ordinary files.
+pub const OPEN_IN_CLAUDE: &str = "worktrees";
+
+/// What makes a path protected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protection<'a> {
+    /// A folder of this name, anywhere, and all that is in it.
+    Folder(&'a str),
+    /// A file of this name, anywhere.
+    File(&'a str),
+    /// All that is in a `.claude` folder, but for [`OPEN_IN_CLAUDE`].
+    ClaudeFolder,
+}
+
+/// Why no allow rule approves a write to this lower-case path.
+pub fn protection(path: &str) -> Option<Protection<'_>> {
+    let mut names = path.split('/').peekable();
+    while let Some(name) = names.next() {
+        match (name, names.peek()) {
+            (".claude", Some(&next)) if next != OPEN_IN_CLAUDE => return Some(Protection::ClaudeFolder),
+            (".config", Some(&"git")) => return Some(Protection::Folder(".config/git")),
+            _ if FOLDERS.contains(&name) || is_windows_alias(name) => return Some(Protection::Folder(name)),
+            (_, None) if is_protected_file(name) => return Some(Protection::File(name)),
+            _ => {}
+        }
+    }
+    None
+}
+
+fn is_protected_file(name: &str) -> bool {
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let is_port = matches!(extension.as_bytes(), [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']);
+    FILES.contains(&name)
+        || HOOK_CONFIGS.0.contains(&stem.trim_start_matches('.')) && HOOK_CONFIGS.1.contains(&extension)
+        || DEVICES.contains(&extension)
+        || is_port
+}
+
+/// A name that Windows would take for another: `a.` or `PROGRA~1`.
+fn is_windows_alias(name: &str) -> bool {
+    name.ends_with(['.', ' ']) || name.as_bytes().windows(2).any(|pair| pair[0] == b'~' && pair[1].is_ascii_digit())
+}
+
+/// Whether removing this path asks in every mode: the root, its children, home, the project and its parents.
+pub fn is_critical(path: &str, places: &Places) -> bool {
+    path.rfind('/') == Some(0) || path == places.home || is_within(&places.project, path) || is_within(&places.cwd, path)
+}
+
+/// What may be done without a rule in a folder that the client keeps for itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OwnFolder {
+    Readable,
+    /// Memory, which the file tools may also write.
+    Writable,
+    /// The project's transcripts, which only the file tools may read.
+    Transcripts,
+}
+
+pub fn own_folder(path: &str, places: &Places) -> Option<OwnFolder> {
+    if let Some(rest) = path.strip_prefix("/tmp/claude-") {
+        let (user, rest) = rest.split_once('/')?;
+        let is_ours = user.parse::<u32>().is_ok() && is_within(rest, &project_key(&places.project));
+        return is_ours.then_some(OwnFolder::Readable);
+    }
+    if below(path, &places.project).is_some_and(|rest| rest.starts_with(".claude/agent-memory/")) {
+        return Some(OwnFolder::Writable);
+    }
+    let rest = below(path, &places.home)?.strip_prefix(".claude/")?;
+    match rest.split_once('/').unwrap_or((rest, "")) {
+        ("tasks" | "teams", _) => Some(OwnFolder::Readable),
+        ("agent-memory", _) => Some(OwnFolder::Writable),
+        ("projects", rest) => {
+            let key = project_key(&places.project);
+            let is_memory = below(rest, &key).is_some_and(|rest| rest.starts_with("memory/"));
+            is_within(rest, &key).then_some(if is_memory { OwnFolder::Writable } else { OwnFolder::Transcripts })
+        }
+        _ => None,
+    }
+}
+
+/// The name of a project's folder under `~/.claude/projects`.
+pub fn project_key(project: &str) -> String {
+    crate::places::to_native(project).replace(|char: char| !char.is_ascii_alphanumeric(), "-")
+}

@@ -1,0 +1,161 @@
+//! The commands that run without a rule.
+
+use super::arguments::{has_any, is_flag, is_number, operands};
+use super::flags::READ_ONLY_FLAGS;
+use super::wrappers::{Wrapping, transparent};
+use crate::shell::Word;
+
+/// Read-only with any arguments.
+#[rustfmt::skip]
+const ANY_ARGUMENTS: &[&str] = &[
+    "cat", "ls", "echo", "head", "tail", "find", "wc", "diff", "stat", "du", "df", "cut", "tr", "cal", "id", "groups",
+    "uname", "sleep", "true", "false", "basename", "dirname", "realpath", "readlink", "seq", "nl", "tac", "rev", "cmp",
+    "comm", "od", "hexdump", "strings", "uptime", "free", "nproc", "type", "locale", "paste", "column", "fold", "fmt",
+    "pr", "expand", "unexpand", "numfmt", "tsort", "expr", "cd", "which",
+];
+/// Read-only in just this spelling.
+#[rustfmt::skip]
+const WHOLE_COMMANDS: &[&[&str]] = &[
+    &["pwd"], &["whoami"], &["ip", "addr"], &["node", "-v"], &["node", "--version"], &["python", "--version"],
+    &["python3", "--version"], &["claude", "-h"], &["claude", "--help"],
+];
+/// Programs that stay read-only when the shell expands a glob for them.
+const TAKE_GLOBS: &[&str] =
+    &["ls", "cat", "head", "tail", "wc", "stat", "du", "diff", "grep", "echo", "cd", "md5sum", "cut", "nl"];
+/// Wrappers behind which a command still counts as read-only.
+const WRAPPERS: &[&str] = &["timeout", "command", "builtin", "noglob"];
+/// What `xargs` may run.
+const XARGS_TARGETS: &[&str] = &["echo", "printf", "wc", "grep", "egrep", "head", "tail"];
+const NAMED_GIT_FORMATS: &[&str] = &["oneline", "short", "medium", "full", "fuller", "reference", "email", "raw"];
+const SED_SWITCHES: &[&str] = &["--posix", "--quiet", "--silent", "--regexp-extended"];
+
+/// The command behind the wrappers that built-in approvals see through.
+pub fn unwrapped<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+    while let Some(program) = words.first().map(Word::text).filter(|program| WRAPPERS.contains(program))
+        && let Wrapping::At(start) = transparent(program, words)
+    {
+        words = &words[start..];
+    }
+    words
+}
+
+pub fn is_read_only(words: &[Word]) -> bool {
+    let words = unwrapped(words);
+    let Some((program, arguments)) = words.split_first() else { return false };
+    let program = program.text();
+    if words.iter().any(|word| word.is_glob) && !TAKE_GLOBS.contains(&program) {
+        return false;
+    }
+    let texts = || arguments.iter().map(Word::text);
+    match program {
+        _ if ANY_ARGUMENTS.contains(&program) => true,
+        "uniq" => texts().all(is_flag),
+        "history" => arguments.len() <= 1 && texts().all(is_number),
+        "ifconfig" => arguments.len() <= 1 && !texts().any(is_flag),
+        "test" => !texts().any(|text| text.contains('$') || matches!(text, "-a" | "-o" | "!" | "=" | "-v")),
+        "printf" => is_plain_printf(arguments),
+        "jq" => is_plain_jq(arguments),
+        "sed" => sed_prints_lines(arguments) || sed_substitutes(arguments) == Some(0),
+        "docker" if matches!(texts().next(), Some("ps" | "images")) => true,
+        _ => {
+            WHOLE_COMMANDS.iter().any(|whole| whole.iter().copied().eq(words.iter().map(Word::text)))
+                || has_harmless_flags(words)
+        }
+    }
+}
+
+fn has_harmless_flags(words: &[Word]) -> bool {
+    let program = match words[0].text() {
+        "egrep" | "fgrep" => "grep",
+        "fdfind" => "fd",
+        program => program,
+    };
+    let Some((flags, arguments)) = READ_ONLY_FLAGS.iter().find_map(|flags| {
+        let mut rest = flags.command.strip_prefix(program)?;
+        let mut arguments = &words[1..];
+        while !rest.is_empty() {
+            rest = rest.strip_prefix(' ')?.strip_prefix(arguments.first()?.text())?;
+            arguments = &arguments[1..];
+        }
+        // `git re flog` must not pass for `git reflog`.
+        (flags.command.bytes().filter(|&byte| byte == b' ').count() + 1 + arguments.len() == words.len())
+            .then_some((flags, arguments))
+    }) else {
+        return false;
+    };
+    let could_expand = |text: &str| text.contains(['$', '`']) || text.contains('{') && (text.contains(',') || text.contains(".."));
+    if arguments.iter().any(|word| could_expand(word.text())) {
+        return false;
+    }
+    let Some(operands) = flags.operands(arguments) else { return false };
+    match flags.command {
+        "grep" | "rg" => !arguments.iter().any(|word| word.text().contains('\n')),
+        "git branch" | "git tag" => operands.is_empty() || has_any(arguments, &["-l", "--list", "--merged", "--no-merged"]),
+        "git log" | "git show" => has_plain_git_format(arguments),
+        "git reflog" => operands.first().is_none_or(|action| !matches!(*action, "expire" | "delete" | "exists" | "drop")),
+        "git remote show" => operands.len() == 1 && has_any(arguments, &["-n"]),
+        "git remote" | "git ls-remote" | "hostname" | "arch" => operands.is_empty(),
+        "date" => operands.iter().all(|format| format.starts_with('+')),
+        // BSD's `e` prints the environment.
+        "ps" => !operands.iter().any(|options| options.contains('e') && options.bytes().all(|b| b.is_ascii_alphabetic())),
+        "tput" => !operands.iter().any(|name| matches!(*name, "reset" | "clear" | "init")),
+        "ss" => operands.iter().all(|operand| is_number(operand)),
+        "xargs" => operands.first().is_none_or(|target| XARGS_TARGETS.contains(target)),
+        _ => true,
+    }
+}
+
+/// `%G` runs the signature checker, and an unknown name is looked up in the configuration.
+fn has_plain_git_format(arguments: &[Word]) -> bool {
+    let joined = arguments.iter().filter_map(|word| {
+        word.text().strip_prefix("--format=").or_else(|| word.text().strip_prefix("--pretty="))
+    });
+    !has_any(arguments, &["--format", "--pretty"])
+        && { joined }.all(|format| {
+            !format.contains("%G") && (format.is_empty() || format.contains(['%', ':']) || NAMED_GIT_FORMATS.contains(&format))
+        })
+}
+
+fn is_plain_printf(arguments: &[Word]) -> bool {
+    let Some((format, values)) = arguments.split_first() else { return true };
+    let is_numeric = format.text().split('%').skip(1).any(|directive| {
+        directive.trim_start_matches(|char: char| char.is_ascii_digit() || "-+ #.".contains(char)).starts_with(['d', 'i', 'x', 'f'])
+    });
+    !format.text().starts_with('-')
+        && !arguments.iter().any(|word| word.text().contains('$'))
+        && (!is_numeric || values.iter().all(|value| value.text().parse::<f64>().is_ok()))
+}
+
+fn is_plain_jq(arguments: &[Word]) -> bool {
+    let reads_environment = |text: &str| text.split(|char: char| !char.is_alphanumeric()).any(|name| name == "env");
+    !operands(arguments, &[]).is_empty()
+        && !arguments.iter().any(|word| word.text().contains("$ENV") || reads_environment(word.text()))
+}
+
+fn has_only_sed_switches(arguments: &[Word], letters: &str) -> bool {
+    let mut flags = arguments.iter().map(Word::text).filter(|text| is_flag(text));
+    flags.all(|flag| SED_SWITCHES.contains(&flag) || flag[1..].chars().all(|letter| letters.contains(letter)))
+}
+
+/// `sed -n '1,5p;9p' file`
+pub fn sed_prints_lines(arguments: &[Word]) -> bool {
+    let is_quiet = |text: &str| matches!(text, "--quiet" | "--silent") || is_flag(text) && !text.starts_with("--") && text.contains('n');
+    let prints = |command: &str| {
+        command.trim().strip_suffix('p').is_some_and(|lines| lines.is_empty() || lines.splitn(2, ',').all(is_number))
+    };
+    has_only_sed_switches(arguments, "nErz")
+        && arguments.iter().any(|word| is_quiet(word.text()))
+        && operands(arguments, &[]).first().is_some_and(|script| script.text().split(';').all(prints))
+}
+
+/// For `sed 's/a/b/g' files`, the number of files.
+pub fn sed_substitutes(arguments: &[Word]) -> Option<usize> {
+    let operands = operands(arguments, &[]);
+    let script = operands.first()?.text();
+    let [_, _, flags] = script.strip_prefix("s/")?.split('/').collect::<Vec<_>>()[..] else { return None };
+    let is_simple = script.is_ascii()
+        && !script.contains(['$', '{', '}', '\n'])
+        && !script.contains(r"\x")
+        && flags.bytes().all(|flag| b"gpiImM123456789".contains(&flag));
+    (is_simple && has_only_sed_switches(arguments, "Er")).then_some(operands.len() - 1)
+}

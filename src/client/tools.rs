@@ -1,0 +1,92 @@
+//! The client's tools, and which rules govern each.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolKind {
+    Bash,
+    /// Follows Bash rules, but has no patterns of its own.
+    Monitor,
+    PowerShell,
+    /// Governed by `Read(path)`.
+    Read,
+    /// Governed by `Edit(path)`.
+    Edit,
+    WebFetch,
+    Agent,
+    Skill,
+    Mcp,
+    Other,
+}
+
+impl ToolKind {
+    pub fn is_shell(self) -> bool {
+        matches!(self, Self::Bash | Self::Monitor | Self::PowerShell)
+    }
+}
+
+/// Tools whose calls rules can tell apart: the name, its kind, the field that is matched, and its other fields.
+#[rustfmt::skip]
+const TOOLS: &[(&str, ToolKind, &str, &[&str])] = &[
+    ("Bash", ToolKind::Bash, "command", &["description", "timeout", "run_in_background", "dangerouslyDisableSandbox"]),
+    ("Read", ToolKind::Read, "file_path", &["offset", "limit", "pages"]),
+    ("Edit", ToolKind::Edit, "file_path", &["old_string", "new_string", "replace_all"]),
+    ("Write", ToolKind::Edit, "file_path", &["content"]),
+    ("Grep", ToolKind::Read, "path", &["pattern", "glob", "type", "output_mode", "multiline", "head_limit"]),
+    ("Glob", ToolKind::Read, "path", &["pattern"]),
+    ("WebFetch", ToolKind::WebFetch, "url", &["prompt"]),
+    ("WebSearch", ToolKind::Other, "query", &["allowed_domains", "blocked_domains"]),
+    ("Agent", ToolKind::Agent, "subagent_type",
+        &["subagent_type", "model", "description", "prompt", "isolation", "run_in_background", "name", "mode"]),
+    ("Skill", ToolKind::Skill, "skill", &["args"]),
+    ("Monitor", ToolKind::Monitor, "command", &["description", "timeout_ms", "persistent"]),
+    ("PowerShell", ToolKind::PowerShell, "command", &["description", "timeout", "run_in_background"]),
+    ("MultiEdit", ToolKind::Edit, "file_path", &["edits"]),
+    ("NotebookEdit", ToolKind::Edit, "notebook_path", &["new_source", "cell_id", "cell_type", "edit_mode"]),
+    ("NotebookRead", ToolKind::Read, "notebook_path", &[]),
+    ("LS", ToolKind::Read, "path", &[]),
+];
+
+/// Tools that run without a prompt.
+#[rustfmt::skip]
+pub const UNPROMPTED: &[&str] = &[
+    "TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "TaskOutput", "TaskStop", "BashOutput",
+    "KillShell", "KillBash", "ToolSearch", "EnterPlanMode", "EnterWorktree", "ExitWorktree", "CronCreate", "CronDelete",
+    "CronList", "ScheduleWakeup", "SendMessage", "TeamCreate", "TeamDelete", "ListMcpResourcesTool",
+    "ReadMcpResourceTool", "LSP", "StructuredOutput",
+];
+/// Tools that are a question to the user, which no rule or mode answers.
+pub const INTERACTIVE: &[&str] = &["AskUserQuestion", "ExitPlanMode"];
+const FURTHER: &[&str] = &["Task", "SlashCommand", "RemoteTrigger", "PushNotification", "Workflow", "Artifact"];
+/// Fields that hold the text of files and prompts.
+pub const BULK_FIELDS: &[&str] = &["content", "old_string", "new_string", "edits", "new_source", "prompt", "plan", "todos"];
+/// The agent that starts when a call names none.
+pub const DEFAULT_AGENT: &str = "general-purpose";
+
+pub fn canonical(tool: &str) -> &str {
+    if tool == "Task" { "Agent" } else { tool }
+}
+
+fn entry(tool: &str) -> Option<&'static (&'static str, ToolKind, &'static str, &'static [&'static str])> {
+    let tool = canonical(tool);
+    TOOLS.iter().find(|entry| entry.0 == tool)
+}
+
+pub fn kind(tool: &str) -> ToolKind {
+    entry(tool).map_or_else(|| if tool.starts_with("mcp__") { ToolKind::Mcp } else { ToolKind::Other }, |entry| entry.1)
+}
+
+pub fn subject_field(tool: &str) -> Option<&'static str> {
+    entry(tool).map(|entry| entry.2)
+}
+
+/// True for any field of a tool whose fields are not listed.
+pub fn may_have_parameter(tool: &str, field: &str) -> bool {
+    entry(tool).is_none_or(|entry| entry.3.contains(&field))
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    TOOLS.iter().map(|entry| entry.0).chain([UNPROMPTED, INTERACTIVE, FURTHER].into_iter().flatten().copied())
+}
+
+pub fn is_known(tool: &str) -> bool {
+    tool.starts_with(|first: char| first.is_ascii_uppercase()) && names().any(|name| name == tool)
+}

@@ -1,0 +1,149 @@
+//! Programs that run another, and how far rules see through them.
+
+use crate::shell::Word;
+
+/// A wrapper that only deny and ask rules see through: its name, its flags that take a value, and the number of
+/// operands before the command.
+#[rustfmt::skip]
+const SEEN_BY_DENY: &[(&str, &[&str], usize)] = &[
+    ("sudo", &["-u", "-g", "-h", "-p", "-C", "-D", "-R", "-T", "-U", "-r", "-t", "--user", "--group", "--chdir"], 0),
+    ("doas", &["-u", "-C"], 0),
+    ("pkexec", &["--user"], 0),
+    ("env", &["-u", "-C", "--unset", "--chdir"], 0),
+    ("exec", &["-a"], 0),
+    ("xargs", &["-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E", "--max-args", "--max-procs", "--delimiter"], 0),
+    ("watch", &["-n", "--interval"], 0),
+    ("setsid", &[], 0),
+    ("flock", &["-w", "-E", "--timeout"], 1),
+    ("ionice", &["-c", "-n", "--class", "--classdata"], 0),
+    ("strace", &["-o", "-e", "-p", "-s", "-u", "-E", "-P"], 0),
+    ("ltrace", &["-o", "-e", "-p", "-s", "-u"], 0),
+    ("unshare", &[], 0),
+    ("nsenter", &["-t", "--target"], 0),
+    ("taskset", &[], 1),
+    ("chrt", &[], 1),
+    ("script", &[], 1),
+    ("nocorrect", &[], 0),
+];
+/// Wrappers that take the command as one word, after this flag.
+const COMMAND_FLAGS: &[(&str, &str)] = &[("env", "-S"), ("flock", "-c"), ("script", "-c")];
+
+/// How a command's first word wraps the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrapping {
+    None,
+    /// The wrapped command starts at this word.
+    At(usize),
+    /// It starts at this word, but the client does not trust the options before it.
+    Doubtful(usize),
+    /// The client cannot tell where it starts.
+    Unreadable,
+}
+
+/// The wrappers that every rule sees through.
+pub fn transparent(program: &str, words: &[Word]) -> Wrapping {
+    let word = |at: usize| words.get(at).map_or("", Word::text);
+    let start = match program {
+        "timeout" => return timeout(words),
+        "time" | "nohup" => 1,
+        "nice" if word(1) == "-n" && word(2).parse::<i32>().is_ok() => 3,
+        "nice" if word(1).starts_with('-') && word(1).parse::<i32>().is_ok() => 2,
+        "nice" => 1,
+        "stdbuf" => {
+            let is_mode = |word: &&Word| matches!(word.text().as_bytes(), [b'-', b'i' | b'o' | b'e', _, ..]);
+            1 + words[1..].iter().take_while(is_mode).count()
+        }
+        "command" if matches!(word(1), "-v" | "-V") => return Wrapping::None,
+        "command" if word(1) == "-p" => 2,
+        "command" | "builtin" | "noglob" => 1,
+        _ => return Wrapping::None,
+    };
+    match word(start) {
+        "" => Wrapping::None,
+        "--" | "-p" if start + 1 < words.len() => Wrapping::Doubtful(start + 1),
+        flag if flag.starts_with('-') => Wrapping::Unreadable,
+        _ => Wrapping::At(start),
+    }
+}
+
+fn timeout(words: &[Word]) -> Wrapping {
+    let mut at = 1;
+    let mut is_doubtful = false;
+    while let Some(flag) = words.get(at).map(Word::text).filter(|word| word.starts_with('-')) {
+        is_doubtful |= flag == "--";
+        at += match flag {
+            "-s" | "-k" | "--signal" | "--kill-after" => 2,
+            "--" | "-v" | "--verbose" | "--foreground" | "--preserve-status" => 1,
+            _ if ["-s", "-k", "--signal=", "--kill-after="].iter().any(|known| flag.starts_with(known)) => 1,
+            _ => return Wrapping::Unreadable,
+        };
+    }
+    let Some(duration) = words.get(at).map(Word::text) else { return Wrapping::None };
+    let number = duration.strip_suffix(['s', 'm', 'h', 'd']).unwrap_or(duration);
+    if !number.splitn(2, '.').all(super::arguments::is_number) {
+        Wrapping::Unreadable
+    } else if at + 1 == words.len() {
+        Wrapping::None
+    } else if is_doubtful {
+        Wrapping::Doubtful(at + 1)
+    } else {
+        Wrapping::At(at + 1)
+    }
+}
+
+/// The command that the client's own checks look at: the one behind transparent wrappers and `env`.
+pub fn checked_command<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+    while let Some(program) = words.first().map(Word::text) {
+        let start = match transparent(program, words) {
+            Wrapping::At(start) | Wrapping::Doubtful(start) => Some(start),
+            _ if program == "env" && !has_odd_env_flag(words) => start_for_deny(words),
+            _ => None,
+        };
+        let Some(start) = start else { break };
+        words = &words[start..];
+    }
+    words
+}
+
+pub fn has_odd_env_flag(words: &[Word]) -> bool {
+    let mut options = words[1..].iter().map(Word::text).take_while(|word| word.starts_with('-') || word.contains('='));
+    options.any(|option| option.starts_with('-') && !matches!(option, "-i" | "-0" | "-v" | "-u"))
+}
+
+/// The word at which deny and ask rules find the next command.
+pub fn start_for_deny(words: &[Word]) -> Option<usize> {
+    let first = words.first()?;
+    if first.is_assignment() {
+        return (words.len() > 1).then_some(1);
+    }
+    let program = program_name(first.text());
+    if let Wrapping::At(start) | Wrapping::Doubtful(start) = transparent(program, words) {
+        return Some(start);
+    }
+    let &(_, value_flags, mut operands) = SEEN_BY_DENY.iter().find(|wrapper| wrapper.0 == program)?;
+    let mut at = 1;
+    loop {
+        let word = words.get(at)?;
+        let text = word.text();
+        if COMMAND_FLAGS.contains(&(program, text)) {
+            return (at + 1 < words.len()).then_some(at + 1);
+        } else if text.starts_with('-') {
+            // In a bundle such as `-nu`, the last letter may take the value.
+            let ends_bundle = |flag: &&str| flag.len() == 2 && !text.starts_with("--") && text.ends_with(&flag[1..]);
+            let is_glued = value_flags.iter().any(|flag| text.len() > 2 && flag.len() == 2 && text.starts_with(flag));
+            at += 1 + usize::from(value_flags.contains(&text) || !is_glued && value_flags.iter().any(ends_bundle));
+        } else if word.is_assignment() {
+            at += 1;
+        } else if operands > 0 {
+            (at, operands) = (at + 1, operands - 1);
+        } else {
+            return Some(at);
+        }
+    }
+}
+
+/// A program's name, without its folder or `.exe`.
+pub fn program_name(program: &str) -> &str {
+    let name = program.bytes().rposition(|byte| byte == b'/').map_or(program, |slash| &program[slash + 1..]);
+    name.strip_suffix(".exe").unwrap_or(name)
+}

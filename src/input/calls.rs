@@ -1,0 +1,206 @@
+//! Streams the calls of COMMANDS, whichever kind of file or folder it is.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use rustc_hash::FxHashSet;
+
+use super::chunks::{Chunk, Chunks, lines};
+use super::commands::{self, Entry};
+use super::transcript::{self, CallId, Event};
+use crate::source::{self, NOT_TEXT, NOT_UTF8};
+use crate::{limits, parallel};
+
+/// How many lines are looked at to tell the kind of a file.
+const SNIFFED_LINES: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    JsonLines,
+    Transcript,
+}
+
+/// What the consumer of a stream is handed, in input order.
+pub enum Item<T> {
+    /// A call, its line, its id in a transcript, and what was made of it.
+    Call { entry: Entry, line: usize, id: Option<CallId>, result: T },
+    /// The user refused the call with this id.
+    Refusal(CallId),
+    /// A line of a commands file that cannot be read, and why.
+    Problem { line: usize, message: String },
+    /// This many more bytes have been read.
+    Progress(usize),
+}
+
+pub struct Calls {
+    pub name: String,
+    pub kind: Kind,
+    /// The size of the input, where it is known.
+    pub bytes: Option<u64>,
+    waiting: std::vec::IntoIter<PathBuf>,
+    current: Option<(String, Chunks<Box<dyn Read + Send>>)>,
+    /// The first chunk, which was read to tell the kind.
+    sniffed: Option<Vec<u8>>,
+    /// The folder that the current transcript's session started in.
+    started: Option<Arc<str>>,
+    next_line: usize,
+}
+
+struct Batch {
+    bytes: Vec<u8>,
+    first_line: usize,
+    started: Option<Arc<str>>,
+}
+
+impl Calls {
+    pub fn open(path: &Path) -> Result<Self> {
+        let is_folder = path.is_dir();
+        let files = if is_folder { transcripts_in(path)? } else { vec![path.to_owned()] };
+        let bytes = files.iter().map(|file| file.metadata().ok().filter(|it| it.is_file()).map(|it| it.len())).sum();
+        let (name, waiting) = (source::display_name(path), files.into_iter());
+        let mut calls = Self { name, kind: Kind::Transcript, bytes, waiting, current: None, sniffed: None, started: None, next_line: 1 };
+        if !is_folder {
+            calls.kind = Kind::Text;
+            let first = calls.next_chunk()?.unwrap_or_default();
+            calls.kind = sniff(&first, &calls.name)?;
+            calls.sniffed = Some(first);
+        }
+        Ok(calls)
+    }
+
+    /// The start of a single file.
+    pub fn beginning(&self) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(self.sniffed.as_deref().unwrap_or_default())
+    }
+
+    /// Runs `work` on every call, in parallel, and hands the results to `consume` in input order.
+    /// Returns how many lines of a transcript were skipped.
+    pub fn stream<T>(
+        mut self,
+        work: impl Fn(&Entry) -> T + Sync,
+        mut consume: impl FnMut(Item<T>) -> Result<()> + Send,
+    ) -> Result<usize> {
+        let (kind, name) = (self.kind, self.name.clone());
+        let mut seen = FxHashSet::default();
+        let (mut skipped, mut problems) = (0, 0);
+        let batches = std::iter::from_fn(|| self.next_batch().transpose());
+        parallel::in_order(batches, |batch| batch.items(kind, &work), |(items, unreadable): (Vec<Item<T>>, usize)| {
+            skipped += unreadable;
+            for item in items {
+                match &item {
+                    Item::Call { id: Some(id), .. } if !seen.insert(*id) => continue,
+                    Item::Problem { .. } if problems == limits::UNREADABLE_LINES => {
+                        bail!("{name}: giving up after {problems} lines that cannot be read")
+                    }
+                    Item::Problem { .. } => problems += 1,
+                    _ => {}
+                }
+                consume(item)?;
+            }
+            Ok(())
+        })?;
+        Ok(skipped)
+    }
+
+    fn next_batch(&mut self) -> Result<Option<Batch>> {
+        let Some(bytes) = self.sniffed.take().map_or_else(|| self.next_chunk(), |first| Ok(Some(first)))? else { return Ok(None) };
+        if self.kind == Kind::Transcript && self.started.is_none() {
+            self.started = lines(&bytes).find_map(|line| transcript::cwd_of(str::from_utf8(line).ok()?)).map(Arc::from);
+        }
+        let first_line = self.next_line;
+        self.next_line += lines(&bytes).count();
+        Ok(Some(Batch { bytes, first_line, started: self.started.clone() }))
+    }
+
+    fn next_chunk(&mut self) -> Result<Option<Vec<u8>>> {
+        loop {
+            let Some((name, chunks)) = &mut self.current else {
+                let Some(path) = self.waiting.next() else { return Ok(None) };
+                self.current = Some((source::display_name(&path), Chunks::new(Box::new(source::open(&path)?))));
+                (self.started, self.next_line) = (None, 1);
+                continue;
+            };
+            match chunks.next().with_context(|| format!("cannot read {name}"))? {
+                Some(Chunk::Lines(bytes)) => return Ok(Some(bytes)),
+                Some(Chunk::LongLine) if self.kind == Kind::Transcript => {
+                    chunks.skip_line().with_context(|| format!("cannot read {name}"))?;
+                    // What is left of the line is counted like any other that is cut off.
+                    return Ok(Some(b"{".to_vec()));
+                }
+                Some(Chunk::LongLine) => {
+                    bail!("{name}:{}: this line is longer than the limit of {} MiB", self.next_line, limits::LINE_BYTES >> 20)
+                }
+                None => self.current = None,
+            }
+        }
+    }
+}
+
+impl Batch {
+    /// The items, and how many lines of a transcript were skipped.
+    fn items<T>(self, kind: Kind, work: impl Fn(&Entry) -> T) -> (Vec<Item<T>>, usize) {
+        let mut items = Vec::new();
+        let mut skipped = 0;
+        for (bytes, line) in lines(&self.bytes).zip(self.first_line..).filter(|(bytes, _)| !bytes.trim_ascii().is_empty()) {
+            let text = str::from_utf8(bytes).map_err(|_| NOT_UTF8);
+            let call = |id, entry: Entry| Item::Call { result: work(&entry), entry, line, id };
+            if kind == Kind::Transcript {
+                let mut emit = |event| {
+                    items.push(match event {
+                        Event::Call(id, entry) => call(id, Entry { project: self.started.as_deref().map(str::to_owned), ..entry }),
+                        Event::Refusal(id) => Item::Refusal(id),
+                    });
+                };
+                skipped += usize::from(!text.is_ok_and(|text| transcript::parse_line(text, &mut emit).is_ok()));
+                continue;
+            }
+            let text = text.and_then(|text| if kind == Kind::Text && text.contains('\0') { Err(NOT_TEXT) } else { Ok(text) });
+            match text.map_err(str::to_owned).and_then(|text| commands::parse_line(text, kind == Kind::JsonLines)) {
+                Ok(entry) => items.extend(entry.map(|entry| call(None, entry))),
+                Err(message) => items.push(Item::Problem { line, message }),
+            }
+        }
+        items.push(Item::Progress(self.bytes.len()));
+        (items, skipped)
+    }
+}
+
+fn sniff(bytes: &[u8], name: &str) -> Result<Kind> {
+    if lines(bytes).next().is_some_and(|first| first.contains(&0)) {
+        bail!("{name}:1: {NOT_TEXT}");
+    }
+    let texts = lines(bytes).filter_map(|line| str::from_utf8(line).ok()).map(str::trim);
+    let texts: Vec<_> = texts.filter(|line| !line.is_empty() && !line.starts_with('#')).take(SNIFFED_LINES).collect();
+    let is_call = |line: &&str| commands::is_json(line) && commands::parse_line(line, true).is_ok();
+    let starts_as_json = texts.first().is_some_and(|first| commands::is_json(first));
+    let is_document = |first: &&str| matches!(*first, "{" | "[") || first.starts_with("[{") || starts_as_json;
+    if texts.iter().any(is_call) {
+        Ok(if starts_as_json { Kind::JsonLines } else { Kind::Text })
+    } else if texts.iter().any(|line| transcript::is_line(line)) {
+        Ok(Kind::Transcript)
+    } else if texts.first().is_some_and(is_document) && texts.iter().any(|line| line.contains("\"permissions\"")) {
+        bail!("{name} holds settings, not calls; the order of the arguments is RULES, then COMMANDS")
+    } else if !starts_as_json && texts.first().is_some_and(is_document) && texts.iter().any(|line| line.contains("\"tool\"")) {
+        bail!("{name} is one JSON document; calls go one object to a line")
+    } else {
+        Ok(if starts_as_json { Kind::JsonLines } else { Kind::Text })
+    }
+}
+
+/// Every `.jsonl` file under a folder, subagents' included, in an order that is the same everywhere.
+fn transcripts_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+        let path = entry.with_context(|| format!("cannot read {}", folder.display()))?.into_path();
+        if path.extension().is_some_and(|extension| extension == "jsonl") && path.is_file() {
+            files.push(path);
+        }
+    }
+    if files.is_empty() {
+        bail!("{} holds no transcripts (.jsonl files); the order of the arguments is RULES, then COMMANDS", folder.display());
+    }
+    Ok(files)
+}

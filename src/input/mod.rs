@@ -1,0 +1,11 @@
+//! Reads rules and calls.
+
+pub mod calls;
+mod chunks;
+pub mod commands;
+pub mod locations;
+pub mod rules_file;
+mod rules_text;
+mod settings;
+pub mod setup;
+pub mod transcript;

@@ -1,0 +1,206 @@
+//! Reads a text file of rules, as people type it or paste it from JSON, YAML or Markdown.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+use super::rules_file::{Reading, RemarkKind, RulesFile};
+use crate::client::{schema, tools};
+use crate::limits;
+use crate::rule::Behavior;
+
+/// What a line starts with.
+#[derive(Debug, PartialEq, Eq)]
+enum Lead {
+    Nothing,
+    /// A behaviour for this line's rules.
+    Label(Behavior),
+    /// A behaviour for the rules from here on.
+    Header(Behavior),
+}
+
+/// A rule's text, and the stretch of the line that spells it.
+type Item<'a> = (Cow<'a, str>, &'a str);
+
+pub(super) fn read(file: &mut RulesFile, reading: Reading) -> Result<()> {
+    let origin = Arc::clone(&file.origin);
+    let source = &origin.source;
+    let mut header = None;
+    // A comment that looks like a header and disagrees with the real one, if any.
+    let mut false_header = None;
+    for whole_line in source.lines() {
+        let line = whole_line.trim_matches(|char: char| char.is_whitespace() || matches!(char, '\u{feff}' | '\u{200b}'));
+        let location = file.location(source.span_of(line));
+        if line.len() > limits::RULE_BYTES {
+            bail!("{location}: this line is longer than the limit of {} KiB", limits::RULE_BYTES >> 10);
+        }
+        if line.starts_with('#') || line.starts_with("//") {
+            if let Some(behavior) = header_in_comment(line, header.is_some()) {
+                false_header = (header != Some(behavior)).then_some((line, behavior));
+            }
+            continue;
+        }
+        let (lead, rest) = lead(without_bullet(line));
+        if let Lead::Header(behavior) = lead {
+            (header, false_header) = (Some(behavior), None);
+        }
+        let Some((items, closes_list)) = items(rest) else {
+            match setting(line) {
+                Some((key, value)) => file.settings["permissions"][key] = value,
+                None => file.remark(location.span, RemarkKind::NotARule),
+            }
+            // `[denied]` or `Deny these:` starts a section, and its rules must not fall under the one before.
+            if line.starts_with('[') || line.ends_with([':', '[']) {
+                false_header = Some((line, header_in_comment(line, false).unwrap_or(Behavior::Deny))).filter(|_| {
+                    header.is_some() || header_in_comment(line, false).is_some()
+                });
+            }
+            continue;
+        };
+        for (text, spelling) in items {
+            let behavior = match (&lead, false_header, header.or(reading.behavior)) {
+                (Lead::Label(behavior), ..) => *behavior,
+                (_, Some((comment, meant)), _) => bail!(
+                    "{location}: this rule's behaviour is ambiguous: `{comment}` above it looks like a header but is none; \
+                     write `[{meant}]` there, or put the behaviour before the rule"
+                ),
+                (.., Some(behavior)) => behavior,
+                (.., None) => {
+                    file.unlabelled.push(location.clone());
+                    Behavior::Allow
+                }
+            };
+            file.add_rule(&text, behavior, source.span_of(spelling), reading.dialect)?;
+        }
+        if closes_list {
+            header = None;
+        }
+    }
+    Ok(())
+}
+
+/// `# deny`, `## Denied commands`. Where there is no real header to go by, also `# deny the dangerous ones`.
+fn header_in_comment(comment: &str, has_header: bool) -> Option<Behavior> {
+    let comment = comment.to_lowercase();
+    let mut words = comment.split(|char: char| !char.is_alphanumeric()).filter(|word| !word.is_empty());
+    let behavior = match words.find(|word| !matches!(*word, "always" | "permissions"))? {
+        "allow" | "allowed" | "allows" | "allowlist" => Behavior::Allow,
+        "ask" | "asks" => Behavior::Ask,
+        "deny" | "denied" | "denies" | "denylist" | "disallow" | "disallowed" | "block" | "blocked" => Behavior::Deny,
+        _ => return None,
+    };
+    let is_bare = words.all(|word| matches!(word, "rules" | "list" | "commands" | "tools" | "these" | "first" | "section"));
+    // A rule that was commented out is no header.
+    (is_bare || !has_header && behavior != Behavior::Allow && !comment.contains('(') && !comment.contains("mcp__")).then_some(behavior)
+}
+
+fn without_bullet(line: &str) -> &str {
+    let numbered = line.trim_start_matches(|char: char| char.is_ascii_digit());
+    let rest = if numbered.len() < line.len() { numbered.strip_prefix(['.', ')']) } else { line.strip_prefix(['-', '*', '+', '•']) };
+    let Some(rest) = rest.filter(|rest| rest.starts_with(char::is_whitespace)).map(str::trim_start) else { return line };
+    ["[ ] ", "[x] "].iter().find_map(|checkbox| rest.strip_prefix(checkbox)).unwrap_or(rest)
+}
+
+fn lead(line: &str) -> (Lead, &str) {
+    // `deny Bash(x)` in backticks.
+    let inner = line.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).filter(|inner| !inner.contains('`'));
+    let text = inner.unwrap_or(line).trim_start_matches(['[', '"', '\'', '*', '`', ' ']);
+    let (word, rest) = text.split_at(text.find(|char: char| !char.is_ascii_alphanumeric() && char != '_').unwrap_or(text.len()));
+    let Some(behavior) = Behavior::from_word(word) else { return (Lead::Nothing, line) };
+    let rest = rest.trim_start_matches(['"', '\'', '*', '`']).trim_start();
+    let rest = rest.strip_prefix(']').filter(|_| line.starts_with('[')).unwrap_or(rest);
+    let rest = rest.strip_prefix([':', '=', ',']).map_or(rest, |rest| rest.strip_prefix("**").unwrap_or(rest)).trim_start();
+    match rest.strip_prefix('[') {
+        Some(list) => (Lead::Header(behavior), list),
+        None if rest.is_empty() || rest.starts_with('#') => (Lead::Header(behavior), ""),
+        None => (Lead::Label(behavior), without_bullet(rest)),
+    }
+}
+
+/// The rules on a line, and whether a pasted list ends there. `None` if the line has anything else.
+fn items(mut rest: &str) -> Option<(Vec<Item<'_>>, bool)> {
+    if rest.starts_with("```") || matches!(rest.replace(['"', ' '], "").as_str(), "permissions:{" | "permissions:" | "---") {
+        return Some((Vec::new(), false));
+    }
+    let mut items = Vec::new();
+    loop {
+        rest = rest.trim_start_matches(|char: char| char == ',' || char.is_whitespace());
+        if is_end(rest) {
+            return Some((items, rest.starts_with(']')));
+        }
+        let item = quoted(rest).or_else(|| unquoted(rest))?;
+        rest = &rest[item.1.len()..];
+        items.push(item);
+    }
+}
+
+/// Whether only punctuation or a comment is left.
+fn is_end(rest: &str) -> bool {
+    let rest = rest.trim_start_matches(|char: char| "[]{},;".contains(char) || char.is_whitespace());
+    rest.is_empty() || rest.starts_with('#') || rest.starts_with("//")
+}
+
+fn quoted(text: &str) -> Option<Item<'_>> {
+    let open = text.chars().next()?;
+    let close = match open {
+        '"' | '\'' | '`' => open,
+        '“' => '”',
+        _ => return None,
+    };
+    let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();
+    let (rule, length) = match strings.next() {
+        Some(Ok(rule)) if may_follow_rule(&text[strings.byte_offset()..]) => (Cow::Owned(rule), strings.byte_offset()),
+        _ => {
+            let mut ends = text.match_indices(close).map(|(at, _)| at).filter(|&at| at > 0);
+            let end = ends.find(|&at| may_follow_rule(&text[at + close.len_utf8()..]) && has_rule_shape(&text[open.len_utf8()..at]))?;
+            (Cow::Borrowed(&text[open.len_utf8()..end]), end + close.len_utf8())
+        }
+    };
+    name_length(&rule).map(|_| (rule, &text[..length]))
+}
+
+fn has_rule_shape(text: &str) -> bool {
+    text.ends_with(')') || !text.contains('(')
+}
+
+fn unquoted(text: &str) -> Option<Item<'_>> {
+    let name = name_length(text)?;
+    let after_name = &text[name..];
+    let length = if after_name.trim_start().starts_with('(') && (after_name.starts_with('(') || tools::is_known(&text[..name])) {
+        let mut depth = 0;
+        let mut closings = text.match_indices(['(', ')']).filter_map(|(at, bracket)| {
+            depth += if bracket == "(" { 1 } else { -1 };
+            (bracket == ")" && may_follow_rule(&text[at + 1..])).then_some((at + 1, depth))
+        });
+        // Brackets in a command need not pair up. Without a place to end, the whole is a rule with a defect.
+        let first = closings.next();
+        first.into_iter().chain(closings).find(|&(_, depth)| depth <= 0).or(first).map_or(text.len(), |(end, _)| end)
+    } else {
+        Some(name).filter(|_| may_follow_rule(after_name))?
+    };
+    Some((text[..length].into(), &text[..length]))
+}
+
+/// The length of the tool's name that `text` starts with.
+fn name_length(text: &str) -> Option<usize> {
+    let is_name = text.starts_with(|first: char| first.is_ascii_uppercase() || first == '*') || text.starts_with("mcp__");
+    is_name.then(|| text.find(|char: char| !char.is_ascii_alphanumeric() && !"_-*.".contains(char)).unwrap_or(text.len()))
+}
+
+/// The end of the line, or a separator and another rule.
+fn may_follow_rule(rest: &str) -> bool {
+    let next = rest.trim_start_matches([',', ' ', '\t']);
+    let name = next.trim_start_matches(['"', '\'', '`']);
+    let name = name_length(name).map(|length| &name[..length]);
+    is_end(rest) || next.len() < rest.len() && name.is_some_and(|name| tools::is_known(name) || name.starts_with("mcp__"))
+}
+
+/// `"defaultMode": "plan",`, pasted along with the rules.
+fn setting(line: &str) -> Option<(String, Value)> {
+    let object: serde_json::Map<_, _> = serde_json::from_str(&format!("{{{}}}", line.trim_end_matches(','))).ok()?;
+    let (key, value) = object.into_iter().next().filter(|(key, _)| Behavior::from_word(key).is_none())?;
+    let (_, expected) = schema::SETTINGS.iter().find(|(path, _)| *path == ["permissions", key.as_str()])?;
+    expected.admits(&value).then_some((key, value))
+}

@@ -1,0 +1,73 @@
+//! Patterns of Bash and PowerShell rules.
+
+use std::borrow::Cow;
+
+use super::wildcard::Wildcard;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// No star: that text alone.
+    Exact,
+    /// Ends in `:*`: whole words, then anything. Stars before the `:*` are plain text.
+    Prefix,
+    Glob,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CommandPattern {
+    pub form: Form,
+    pub shape: Wildcard,
+    /// Whether the command also matches with no arguments, as `ls` does under `ls *`.
+    optional_tail: bool,
+}
+
+impl CommandPattern {
+    pub fn new(pattern: &str) -> Self {
+        // The client's test for `:*` does not cross a line end.
+        if let Some(prefix) = pattern.strip_suffix(":*").filter(|prefix| !prefix.contains('\n')) {
+            let shape = Wildcard::starting_with(&format!("{} ", collapse(prefix)));
+            return Self { form: Form::Prefix, shape, optional_tail: true };
+        }
+        let shape = Wildcard::with_escapes(&collapse(pattern.trim()));
+        match shape.chunks() {
+            [_] => Self { form: Form::Exact, shape: Wildcard::exact(pattern), optional_tail: false },
+            [head, tail] if head.ends_with(' ') && tail.is_empty() => Self { form: Form::Glob, shape, optional_tail: true },
+            _ => Self { form: Form::Glob, shape, optional_tail: false },
+        }
+    }
+
+    /// The one match that has nothing in place of a star.
+    pub fn bare(&self) -> Option<&str> {
+        match self.form {
+            Form::Exact => Some(self.shape.head()),
+            _ => self.shape.head().strip_suffix(' ').filter(|_| self.optional_tail),
+        }
+    }
+
+    /// `collapsed` is [`collapse`] of `text`; only an exact pattern minds the spacing.
+    pub fn matches(&self, text: &str, collapsed: &str) -> bool {
+        match self.form {
+            Form::Exact => self.shape.head() == text,
+            _ => self.shape.matches(collapsed) || self.bare() == Some(collapsed),
+        }
+    }
+}
+
+/// Turns each run of spaces and tabs into one space.
+pub fn collapse(text: &str) -> Cow<'_, str> {
+    let bytes = text.as_bytes();
+    // `fold`, not `any`: without an early exit the compiler vectorises the scan.
+    let doubled = bytes.iter().zip(bytes.iter().skip(1)).fold(false, |seen, (&a, &b)| seen | ((a == b' ') & (b == b' ')));
+    if !doubled && !bytes.contains(&b'\t') {
+        return Cow::Borrowed(text);
+    }
+    let mut collapsed = String::with_capacity(text.len());
+    for char in text.chars() {
+        match char {
+            ' ' | '\t' if collapsed.ends_with(' ') => {}
+            '\t' => collapsed.push(' '),
+            _ => collapsed.push(char),
+        }
+    }
+    Cow::Owned(collapsed)
+}

@@ -1,0 +1,6 @@
+//! The pattern languages. The matcher and the prover share these parsed forms.
+
+pub mod command;
+pub mod domain;
+pub mod path;
+pub mod wildcard;

@@ -1,0 +1,140 @@
+//! The folders that paths are judged against. Every path here is absolute, normalised and uses `/`.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Places {
+    /// Where the client was started.
+    pub project: String,
+    /// Where the call is made: the project, unless the session has moved.
+    pub cwd: String,
+    pub home: String,
+    /// Further working folders.
+    pub added: Vec<String>,
+}
+
+impl Places {
+    pub fn new(project: &str, home: &str) -> Self {
+        let project = join("/", project);
+        Self { cwd: project.clone(), project, home: join("/", home), added: Vec::new() }
+    }
+
+    /// The same session, for a call made in `cwd`. A folder outside the project belongs to another session,
+    /// which was started in `started`.
+    pub fn moved_to(&self, cwd: &str, started: Option<&str>) -> Cow<'_, Self> {
+        if cwd == self.cwd {
+            return Cow::Borrowed(self);
+        }
+        let cwd = join(&self.project, cwd);
+        let started = started.map(|folder| join(&self.project, folder)).filter(|folder| is_within(&cwd, folder));
+        let is_ours = started.is_none() && self.is_working(&cwd) && self.project != "/";
+        let project = if is_ours { self.project.clone() } else { started.unwrap_or_else(|| cwd.clone()) };
+        Cow::Owned(Self { project, cwd, home: self.home.clone(), added: self.added.clone() })
+    }
+
+    /// Makes a path absolute, as the client does: `~` is home, and the rest is under the current folder.
+    pub fn resolve(&self, path: &str) -> String {
+        self.resolve_from(&self.cwd, path)
+    }
+
+    pub fn resolve_from(&self, folder: &str, path: &str) -> String {
+        match path.strip_prefix('~') {
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => join(&self.home, rest.trim_start_matches('/')),
+            _ => join(folder, path),
+        }
+    }
+
+    pub fn working_folders(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.project).chain(&self.added).map(String::as_str)
+    }
+
+    pub fn is_working(&self, path: &str) -> bool {
+        self.working_folders().any(|folder| is_within(path, folder))
+    }
+
+    /// The shortest way to write a path that does not depend on the machine.
+    pub fn abbreviate(&self, path: &str) -> String {
+        match (below(path, &self.cwd), below(path, &self.home)) {
+            (Some(rest), _) if !rest.starts_with('~') => rest.to_owned(),
+            (_, Some(rest)) => format!("~/{rest}"),
+            _ if path == self.cwd => ".".to_owned(),
+            _ => path.to_owned(),
+        }
+    }
+}
+
+/// Resolves `path` against `folder` without looking at the disk. `C:\a` becomes `/c/a`, as in the client.
+pub fn join(folder: &str, path: &str) -> String {
+    let path = match path.as_bytes() {
+        [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic() => {
+            Cow::Owned(format!("/{}{}", drive.to_ascii_lowercase() as char, path[2..].replace('\\', "/")))
+        }
+        _ if cfg!(windows) => Cow::Owned(path.replace('\\', "/")),
+        _ => Cow::Borrowed(path),
+    };
+    let mut joined = String::with_capacity(folder.len() + path.len() + 1);
+    if !path.starts_with('/') {
+        joined.push_str(folder.trim_end_matches('/'));
+    }
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => joined.truncate(joined.rfind('/').unwrap_or(0)),
+            _ => {
+                joined.push('/');
+                joined.push_str(name);
+            }
+        }
+    }
+    if joined.is_empty() {
+        joined.push('/');
+    }
+    joined
+}
+
+/// A path of this machine, in the form used here.
+pub fn from_native(path: &Path) -> String {
+    join("/", path.to_string_lossy().trim_start_matches(r"\\?\"))
+}
+
+/// The reverse of [`from_native`].
+pub fn to_native(path: &str) -> Cow<'_, str> {
+    match path.as_bytes() {
+        [b'/', drive, b'/', ..] if cfg!(windows) => Cow::Owned(format!("{}:{}", *drive as char, &path[2..])),
+        _ => Cow::Borrowed(path),
+    }
+}
+
+/// What is left of `path` under `folder`, if it is strictly under it.
+pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    path.strip_prefix(folder.trim_end_matches('/'))?.strip_prefix('/').filter(|rest| !rest.is_empty())
+}
+
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path == folder || below(path, folder).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_resolve_without_the_disk() {
+        let places = Places::new("/ws/app", "/home/dev");
+        assert_eq!(places.resolve("a/../b//c/."), "/ws/app/b/c");
+        assert_eq!(places.resolve("../../../.."), "/");
+        assert_eq!(places.resolve("~/.ssh"), "/home/dev/.ssh");
+        assert_eq!(places.resolve("~other"), "/ws/app/~other");
+        assert_eq!(places.resolve(r"C:\Users\dev"), "/c/Users/dev");
+        assert!(!places.is_working("/ws/application"));
+    }
+
+    #[test]
+    fn a_call_elsewhere_has_its_own_project() {
+        let places = Places::new("/ws/app", "/home/dev");
+        assert_eq!(places.moved_to("/ws/app/sub", None).project, "/ws/app");
+        assert_eq!(places.moved_to("/ws/b/sub", Some("/ws/b")).project, "/ws/b");
+        assert_eq!(places.moved_to("/ws/c", Some("/ws/b")).project, "/ws/c");
+    }
+}

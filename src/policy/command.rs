@@ -1,0 +1,174 @@
+//! Decides a Bash command: the order in which rules and built-in checks have their say.
+
+use super::command_paths::{Moves, gravity};
+use super::decision::Ruling;
+use super::{Approval, Cause, Check, Found, Judge, PartDecision};
+use crate::call::Call;
+use crate::client::file_commands::ACCEPTED_EDITS;
+use crate::client::tools::ToolKind;
+use crate::client::{hazards, read_only};
+use crate::rule::Behavior;
+use crate::shell::{Obstacle, Part, Script};
+
+/// The first of each kind of finding over a command's parts.
+#[derive(Default)]
+struct Findings {
+    denial: Option<Ruling>,
+    question: Option<Ruling>,
+    /// The gravest path check that failed.
+    objection: Option<Ruling>,
+    hazard: Option<Ruling>,
+    /// A part that nothing approves.
+    unapproved: Option<Ruling>,
+    /// A part that a rule approves.
+    grant: Option<Ruling>,
+    approval: Option<Approval>,
+}
+
+impl Judge<'_> {
+    pub(super) fn command(&mut self, call: &Call, mut whole_tool: Found) -> Ruling {
+        if call.kind() == ToolKind::Monitor {
+            let mut bash = self.policy.whole_tool_rules("Bash");
+            bash.retain(|&id| self.policy.rules[id].behavior == Behavior::Deny);
+            whole_tool = whole_tool.and(self.record(bash));
+        }
+        let text = call.subject().unwrap_or_default().trim();
+        let Ok(script) = Script::parse(text, &self.query.places.home) else {
+            return whole_tool.deny.map_or(Cause::Unanalysed("the command is too long or too deeply nested").into(), Ruling::rule);
+        };
+        let mut findings = Findings::default();
+        let mut moves = self.moves(&script);
+        for part in &script.parts {
+            self.part(part, &script, &mut moves, &mut findings);
+        }
+        let unrestricted = self.unrestricted(text, &script, &mut findings);
+
+        let spelt_out = self.whole_restrictions(text, &script, true).deny;
+        if let Some(denial) = whole_tool.deny.map(Ruling::rule).or(findings.denial).or(spelt_out.map(Ruling::rule)) {
+            return denial;
+        }
+        // The client tries wildcards against the command as a whole only when a check or a pipe is about to prompt.
+        let is_checked = matches!(unrestricted.cause, Cause::Check(check) if !matches!(check, Check::Elaborate | Check::Suspended));
+        let is_stopped = findings.question.is_some() || matches!(unrestricted.cause, Cause::NoRule | Cause::Check(_));
+        let whole = match is_checked || script.has_pipe && is_stopped || script.is_opaque() {
+            true => self.whole_restrictions(text, &script, false),
+            false => Found::default(),
+        };
+        if let Some(restriction) = whole.deny.or(whole_tool.ask).map(Ruling::rule).or(findings.question).or(whole.ask.map(Ruling::rule)) {
+            return restriction;
+        }
+        if script.obstacle == Some(Obstacle::Syntax) && self.depends_on_recovery(text, &unrestricted, whole_tool) {
+            return Cause::Unanalysed("it is not valid shell, and the client's reading of it cannot be foreseen").into();
+        }
+        match (whole_tool.allow, whole_tool.suspended) {
+            _ if gravity(&unrestricted) > 0 => unrestricted,
+            (Some(rule), _) if unrestricted.rule.is_none_or(|other| rule < other) => Ruling::rule(rule),
+            (None, Some(_)) if unrestricted.cause == Cause::NoRule => Ruling::check(Check::Suspended),
+            _ => unrestricted,
+        }
+    }
+
+    /// What becomes of the command if no deny, ask or bare rule matches.
+    fn unrestricted(&mut self, text: &str, script: &Script, findings: &mut Findings) -> Ruling {
+        let obstacle = script.obstacle.map(|obstacle| Ruling::check(Check::Shell(obstacle)));
+        let hazard = findings.hazard.take();
+        if let Some(objection) = findings.objection.take() {
+            return objection;
+        }
+        if script.is_opaque() && self.policy.context.switches.block_reads_outside {
+            return Ruling::check(Check::BlockedOutside);
+        }
+        let exact = match script.obstacle {
+            Some(Obstacle::TooLong | Obstacle::Background | Obstacle::Subshell | Obstacle::NestedPipe) => None,
+            _ if text.ends_with(['&', '|']) => None,
+            Some(_) => self.exact_allow(text).allow,
+            None if hazard.is_some() && !script.has_pipe => self.exact_allow(text).allow,
+            // The sides of a pipe are judged as commands of their own.
+            None if script.has_pipe || script.parts.first().is_some_and(|part| part.text == text) => None,
+            None => self.spelt_out(&self.policy.index.granting, text).allow,
+        };
+        let unapproved = findings.unapproved.take();
+        let obstacle = obstacle.filter(|_| script.obstacle != Some(Obstacle::Background) || unapproved.is_none());
+        let approved = || findings.grant.take().unwrap_or_else(|| Ruling::built_in(findings.approval.unwrap_or(Approval::RunsNothing)));
+        exact.map(Ruling::rule).or(obstacle).or(hazard).or(unapproved).unwrap_or_else(approved)
+    }
+
+    /// The client's parser recovers from some syntax errors, and then its rules apply to what it makes of the text.
+    fn depends_on_recovery(&mut self, text: &str, unrestricted: &Ruling, whole_tool: Found) -> bool {
+        let runs_anyway = whole_tool.allow.is_some() || self.is_mode(crate::client::modes::Mode::BypassPermissions);
+        let index = &self.policy.index;
+        if runs_anyway {
+            let starts = text.match_indices([';', '&', '|', '(', '\n', ' ', '`']).map(|(at, _)| &text[at + 1..]);
+            let could_match = |rest: &str| !index.restricting.candidates(&rest[..rest.floor_char_boundary(200)]).is_empty();
+            return starts.chain([text]).any(could_match);
+        }
+        let ends_in_operator = text.ends_with("&&") || text.ends_with("||");
+        unrestricted.rule.is_none() && !ends_in_operator && self.matches.iter().any(|&id| self.policy.rules[id].is_allow())
+    }
+
+    fn part(&mut self, part: &Part, script: &Script, moves: &mut Moves, findings: &mut Findings) {
+        let is_whole = script.parts.len() == 1;
+        let about_part = |ruling: Ruling| if is_whole { ruling } else { ruling.about(part.text) };
+        let restrictions = self.restrictions(part);
+        let paths = self.paths(part, script, moves);
+        let (grants, unwrapped) = self.grants(part);
+        let hazard = hazards::hazard(part.command()).map(|hazard| about_part(Ruling::check(Check::Hazard(hazard))));
+        let approval = match grants.allow {
+            Some(rule) => Ruling::rule(rule),
+            None => match self.built_in(part, script) {
+                Cause::BuiltIn(_) if let Some(rule) = paths.grant => Ruling::rule(rule),
+                cause => grants.ruling(cause),
+            },
+        };
+        let denial = restrictions.deny.map(|rule| about_part(Ruling::rule(rule))).or(paths.denial);
+        let question = restrictions.ask.map(|rule| about_part(Ruling::rule(rule)));
+        if self.query.explains {
+            let ruling = [&denial, &question, &paths.objection, &hazard].into_iter().flatten().next().unwrap_or(&approval);
+            let (verdict, rule, cause, subject) = ruling.clone().into_fields(self.policy);
+            let subject = subject.filter(|subject| subject != part.text);
+            self.parts.push(PartDecision { text: part.text.to_owned(), unwrapped: unwrapped.into_owned(), verdict, rule, cause, subject });
+        }
+
+        findings.denial = findings.denial.take().or(denial);
+        findings.question = findings.question.take().or(question);
+        findings.hazard = findings.hazard.take().or(hazard);
+        if let Some(objection) = paths.objection
+            && findings.objection.as_ref().is_none_or(|noted| gravity(&objection) > gravity(noted))
+        {
+            findings.objection = Some(objection);
+        }
+        match approval.cause {
+            // A Bash rule says more about the command than a path rule does.
+            Cause::Rule if findings.grant.as_ref().is_none_or(|noted| grants.allow.is_some() && self.is_path_grant(noted)) => {
+                findings.grant = Some(approval);
+            }
+            Cause::Rule => {}
+            Cause::BuiltIn(kind) if findings.approval != Some(Approval::AcceptedEdit) => findings.approval = Some(kind),
+            Cause::BuiltIn(_) => {}
+            _ if findings.unapproved.as_ref().is_none_or(|noted| noted.cause != Cause::NoRule && approval.cause == Cause::NoRule) => {
+                findings.unapproved = Some(about_part(approval));
+            }
+            _ => {}
+        }
+    }
+
+    fn is_path_grant(&self, ruling: &Ruling) -> bool {
+        ruling.rule.is_some_and(|id| self.policy.rules[id].path().is_some())
+    }
+
+    /// Whether the client runs a part without a rule.
+    fn built_in(&self, part: &Part, script: &Script) -> Cause {
+        let words = read_only::unwrapped(part.command());
+        let is_edit = |program: &str| {
+            ACCEPTED_EDITS.contains(&program) || program == "sed" && read_only::sed_substitutes(&words[1..]).is_some()
+        };
+        let approval = match words.first() {
+            _ if self.stays(part) => return Cause::BuiltIn(Approval::ReadOnly),
+            _ if part.assignments > 0 => return Cause::NoRule,
+            _ if read_only::is_read_only(words) => Approval::ReadOnly,
+            Some(program) if self.accepts_edits() && is_edit(program.text()) => Approval::AcceptedEdit,
+            _ => return Cause::NoRule,
+        };
+        if script.is_elaborate { Cause::Check(Check::Elaborate) } else { Cause::BuiltIn(approval) }
+    }
+}

@@ -1,0 +1,143 @@
+//! The spellings of a command that rules are matched against. Deny and ask rules see more of them than allow rules.
+
+use std::borrow::Cow;
+
+use super::index::Index;
+use super::{Found, Judge};
+use crate::client::variables;
+use crate::client::wrappers::{self, Wrapping};
+use crate::pattern::command::{CommandPattern, Form, collapse};
+use crate::rule::Rule;
+use crate::shell::{Part, Script, Word, quote};
+
+/// Wrappers are looked through this many deep. Each costs a pass over the command.
+const MOST_WRAPPERS: usize = 64;
+
+impl Judge<'_> {
+    fn commands(&mut self, index: &Index, text: &str, admits: impl Fn(&CommandPattern) -> bool) -> Found {
+        let candidates = index.candidates(text);
+        if candidates.is_empty() {
+            return Found::default();
+        }
+        let collapsed = collapse(text);
+        let rules = &self.policy.rules;
+        let test = |rule: &Rule| rule.command().is_some_and(|it| admits(it) && it.matches(text, &collapsed));
+        self.record(candidates.into_iter().filter(|&id| test(&rules[id])))
+    }
+
+    fn restricting(&mut self, text: &str) -> Found {
+        self.commands(&self.policy.index.restricting, text, |_| true)
+    }
+
+    /// The deny and ask rules that match a part, through quotes, variables, wrappers and the program's folder.
+    pub(super) fn restrictions(&mut self, part: &Part) -> Found {
+        if self.policy.index.restricting.is_empty() || part.words.is_empty() {
+            return Found::default();
+        }
+        let mut found = Found::default();
+        let mut at = 0;
+        for _ in 0..MOST_WRAPPERS {
+            let words = &part.words[at..];
+            let written = part.text_from(at);
+            found = found.and(self.restricting(written));
+            let unquoted = unquoted(words, written);
+            if unquoted != written {
+                found = found.and(self.restricting(&unquoted));
+            }
+            let program = words[0].text();
+            let name = wrappers::program_name(program);
+            if name.len() < program.len() && !words[0].is_assignment() {
+                found = found.and(self.restricting(&[name, &unquoted[program.len()..]].concat()));
+            }
+            let Some(start) = wrappers::start_for_deny(words) else { break };
+            at += start;
+        }
+        found
+    }
+
+    /// The deny and ask rules that match the command as a whole. With `exact`, only those that spell it out.
+    pub(super) fn whole_restrictions(&mut self, text: &str, script: &Script, exact: bool) -> Found {
+        let index = &self.policy.index.restricting;
+        if index.is_empty() {
+            return Found::default();
+        }
+        let mut found = self.spelt_out(index, text);
+        if script.outline.len() < 2 && script.obstacle.is_none() {
+            return found;
+        }
+        let mut outline = script.outline.join(" ");
+        if let Some(first) = script.parts.first().filter(|first| outline.starts_with(first.text)) {
+            // Only the first command loses its variables and wrappers.
+            let command = wrappers::checked_command(first.command());
+            if let Some(program) = command.first() {
+                let rest = &first.text_from(first.words.len() - command.len())[program.raw.len().min(first.text.len())..];
+                let unwrapped = [program.text(), rest, &outline[first.text.len()..]].concat();
+                let written = std::mem::replace(&mut outline, unwrapped);
+                if written != outline && !exact {
+                    found = found.and(self.restricting(&written));
+                }
+            }
+        }
+        found.and(if exact { self.spelt_out(index, &outline) } else { self.restricting(&outline) })
+    }
+
+    /// The rules that name exactly this text: `x` and `x:*`.
+    pub(super) fn spelt_out(&mut self, index: &Index, text: &str) -> Found {
+        self.commands(index, text, |pattern| pattern.form != Form::Glob && pattern.bare() == Some(text))
+    }
+
+    pub(super) fn exact_allow(&mut self, text: &str) -> Found {
+        self.commands(&self.policy.index.granting, text, |pattern| pattern.form == Form::Exact)
+    }
+
+    /// The allow rules that match a part, and the innermost text that they were tried on.
+    pub(super) fn grants<'a>(&mut self, part: &Part<'a>) -> (Found, Cow<'a, str>) {
+        let index = &self.policy.index.granting;
+        let mut found = Found::default();
+        let mut text = Cow::Borrowed(part.text);
+        let mut at = 0;
+        let mut is_wrapped = false;
+        for _ in 0..MOST_WRAPPERS.min(part.words.len()) {
+            let words = &part.words[at..];
+            text = allow_text(words, part.text_from(at));
+            found = found.and(self.commands(index, &text, |_| true));
+            let program = words[0].text();
+            if words[0].raw != program && !words[0].is_assignment() && let Some(rest) = text.strip_prefix(words[0].raw) {
+                found = found.and(self.commands(index, &[program, rest].concat(), |_| true));
+            }
+            if let Some(wrapped) = text.strip_prefix("xargs ") {
+                found = found.and(self.commands(index, wrapped, |pattern| pattern.form != Form::Exact));
+            }
+            match wrappers::transparent(program, words) {
+                Wrapping::At(start) => (at, is_wrapped) = (at + start, true),
+                _ if !is_wrapped && words.len() > 1 && variables::is_harmless_prefix(words[0].raw) => at += 1,
+                _ => break,
+            }
+        }
+        (found, text)
+    }
+}
+
+/// The words without their quotes, one space apart.
+fn unquoted<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
+    let length = words.iter().map(|word| word.text().len() + 1).sum::<usize>() - 1;
+    if length == written.len() && words.iter().all(|word| word.text().len() == word.raw.len()) && !written.contains(['\t', '$']) {
+        return Cow::Borrowed(written);
+    }
+    let mut text = String::with_capacity(length + 1);
+    words.iter().for_each(|word| text.extend([word.text(), " "]));
+    text.pop();
+    Cow::Owned(text)
+}
+
+/// With a line end or a variable in it, the client matches the command as it would quote it itself.
+fn allow_text<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
+    let bytes = written.as_bytes();
+    let is_variable = |at: usize| bytes.get(at + 1).is_some_and(|next| next.is_ascii_alphabetic() || *next == b'_');
+    if !memchr::memchr2_iter(b'\n', b'$', bytes).any(|at| bytes[at] == b'\n' || is_variable(at)) {
+        return Cow::Borrowed(written);
+    }
+    let assignments = words.iter().take_while(|word| word.is_assignment()).count();
+    let quoted = words.iter().enumerate().map(|(at, word)| if at < assignments { word.raw.into() } else { quote(word.text()) });
+    Cow::Owned(quoted.collect::<Vec<_>>().join(" "))
+}

@@ -1,0 +1,205 @@
+//! The resolver: a function from rules, context and call to a decision with its reasons.
+
+mod command;
+mod command_forms;
+mod command_paths;
+mod decision;
+mod files;
+mod index;
+mod links;
+mod other_tools;
+mod outcome;
+mod path_rules;
+mod reason;
+mod rule_index;
+
+pub use self::decision::{Approval, Cause, Check, Decision, Outcome, PartDecision, Verdict};
+use self::decision::Ruling;
+use self::rule_index::RuleIndex;
+use crate::call::Call;
+use crate::client::modes::{Mode, Switches};
+use crate::client::tools::{self, ToolKind};
+use crate::client::interpreters;
+use crate::places::Places;
+use crate::rule::{Behavior, Dialect, Pattern, Rule, RuleId};
+
+/// All that decides a call besides the rules.
+#[derive(Clone, Debug)]
+pub struct Context {
+    pub places: Places,
+    pub mode: Option<Mode>,
+    pub switches: Switches,
+    pub dialect: Dialect,
+    /// Whether symbolic links on this machine count.
+    pub follows_links: bool,
+}
+
+#[derive(Debug)]
+pub struct Policy {
+    pub rules: Vec<Rule>,
+    pub context: Context,
+    index: RuleIndex,
+}
+
+/// The circumstances of one decision. Analyses vary them to ask "what if".
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub places: &'a Places,
+    pub mode: Option<Mode>,
+    /// Rules to decide without.
+    pub ignores: &'a dyn Fn(RuleId) -> bool,
+    /// Off, a command is judged as if each path in it were permitted.
+    pub checks_paths: bool,
+    /// Whether to fill in [`Decision::parts`].
+    pub explains: bool,
+}
+
+/// One decision while it is being made.
+struct Judge<'a> {
+    policy: &'a Policy,
+    query: Query<'a>,
+    matches: Vec<RuleId>,
+    parts: Vec<PartDecision>,
+}
+
+impl Policy {
+    pub fn new(rules: Vec<Rule>, context: Context) -> Self {
+        Self { index: RuleIndex::new(&rules), rules, context }
+    }
+
+    /// This policy with more rules, which come after its own.
+    pub fn with(&self, more: impl IntoIterator<Item = Rule>) -> Self {
+        Self::new(self.rules.iter().cloned().chain(more).collect(), self.context.clone())
+    }
+
+    pub fn query(&self) -> Query<'_> {
+        Query { places: &self.context.places, mode: self.context.mode, ignores: &|_| false, checks_paths: true, explains: false }
+    }
+
+    pub fn decide(&self, call: &Call) -> Decision {
+        self.resolve(call, self.query())
+    }
+
+    pub fn resolve(&self, call: &Call, query: Query) -> Decision {
+        let mut judge = Judge { policy: self, query, matches: Vec::new(), parts: Vec::new() };
+        let ruling = judge.call(call);
+        let Judge { mut matches, parts, .. } = judge;
+        matches.sort_unstable_by_key(|&id| (self.rules[id].behavior, id));
+        matches.dedup();
+        let (verdict, rule, cause, subject) = ruling.into_fields(self);
+        let outcome = outcome::outcome(verdict, cause, call.kind(), query.mode, self.context.switches);
+        Decision { verdict, outcome, rule, cause, subject, matches, parts }
+    }
+
+    /// Whether the client sets this rule aside in a mode, because its classifier should see such calls.
+    pub fn is_suspended(&self, id: RuleId, mode: Option<Mode>) -> bool {
+        let rule = &self.rules[id];
+        rule.is_allow()
+            && mode.is_some_and(|mode| self.context.switches.uses_classifier(mode))
+            && match (&rule.pattern, tools::kind(rule.tool_name())) {
+                (_, ToolKind::Agent) => true,
+                (Pattern::Command(pattern), _) => interpreters::is_suspended(pattern),
+                (Pattern::Any { .. }, kind) => kind.is_shell(),
+                _ => false,
+            }
+    }
+
+    /// The rules without a pattern that name a tool.
+    pub fn whole_tool_rules(&self, tool: &str) -> Vec<RuleId> {
+        let mut found = self.index.tools.candidates(tool);
+        found.retain(|&id| self.rules[id].tool.matches(tool));
+        found
+    }
+}
+
+impl Judge<'_> {
+    fn call(&mut self, call: &Call) -> Ruling {
+        let tool = tools::canonical(&call.tool);
+        let whole_tool = self.whole_tool(tool, call);
+        match call.kind() {
+            _ if self.policy.context.dialect == Dialect::Literal => self.literal(call, whole_tool),
+            ToolKind::Bash | ToolKind::Monitor => self.command(call, whole_tool),
+            ToolKind::Read | ToolKind::Edit => self.file(call, whole_tool),
+            ToolKind::PowerShell => self.powershell(call, whole_tool),
+            ToolKind::WebFetch => self.web(call, whole_tool),
+            ToolKind::Agent | ToolKind::Skill => self.named(call, whole_tool),
+            ToolKind::Mcp | ToolKind::Other => self.plain_tool(call, whole_tool),
+        }
+    }
+
+    /// The rules that match whatever the call's subject is: bare names and parameters.
+    fn whole_tool(&mut self, tool: &str, call: &Call) -> Found {
+        let rules = &self.policy.rules;
+        let mut ids = self.policy.whole_tool_rules(tool);
+        for (name, value) in &call.input {
+            let Some(candidates) = self.policy.index.parameters.get(name) else { continue };
+            let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            let holds = |rule: &Rule| rule.tool.matches(tool) && rule.parameter.as_ref().is_some_and(|it| it.value.matches(&value));
+            ids.extend(candidates.iter().filter(|&&id| holds(&rules[id])));
+        }
+        self.record(ids)
+    }
+
+    /// Notes that these rules match, and returns the first of each behaviour.
+    fn record(&mut self, ids: impl IntoIterator<Item = RuleId>) -> Found {
+        let mut found = Found::default();
+        for id in ids.into_iter().filter(|&id| !(self.query.ignores)(id)) {
+            self.matches.push(id);
+            let slot = match self.policy.rules[id].behavior {
+                Behavior::Deny => &mut found.deny,
+                Behavior::Ask => &mut found.ask,
+                Behavior::Allow if self.policy.is_suspended(id, self.query.mode) => &mut found.suspended,
+                Behavior::Allow => &mut found.allow,
+            };
+            *slot = first(*slot, Some(id));
+        }
+        found
+    }
+
+    fn is_mode(&self, mode: Mode) -> bool {
+        self.query.mode == Some(mode)
+    }
+
+    /// Whether edits inside the working folders need no rule.
+    fn accepts_edits(&self) -> bool {
+        self.is_mode(Mode::AcceptEdits) || self.is_mode(Mode::Auto)
+    }
+}
+
+/// The first matching rule of each behaviour.
+#[derive(Clone, Copy, Debug, Default)]
+struct Found {
+    deny: Option<RuleId>,
+    ask: Option<RuleId>,
+    allow: Option<RuleId>,
+    /// An allow rule that the mode sets aside.
+    suspended: Option<RuleId>,
+}
+
+impl Found {
+    fn and(self, other: Self) -> Self {
+        Self {
+            deny: first(self.deny, other.deny),
+            ask: first(self.ask, other.ask),
+            allow: first(self.allow, other.allow),
+            suspended: first(self.suspended, other.suspended),
+        }
+    }
+
+    fn restriction(self) -> Option<RuleId> {
+        self.deny.or(self.ask)
+    }
+
+    /// Deny over ask over allow, and else `otherwise`.
+    fn ruling(self, otherwise: Cause) -> Ruling {
+        match self.restriction().or(self.allow) {
+            Some(rule) => Ruling::rule(rule),
+            None if otherwise == Cause::NoRule && self.suspended.is_some() => Ruling::check(Check::Suspended),
+            None => Ruling::from(otherwise),
+        }
+    }
+}
+
+fn first(one: Option<RuleId>, other: Option<RuleId>) -> Option<RuleId> {
+    one.into_iter().chain(other).min()
+}

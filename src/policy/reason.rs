@@ -1,0 +1,105 @@
+//! Decisions in words.
+
+use super::{Approval, Cause, Check, Decision, Outcome, Policy, Verdict};
+use crate::secret;
+
+/// Longer subjects are cut: a reason names a part, and the call itself is shown beside it.
+const SUBJECT_CHARS: usize = 60;
+
+impl Approval {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::ReadOnly => "the client runs read-only commands unasked",
+            Self::RunsNothing => "it runs no program",
+            Self::WorkingFolder => "the client reads the working folders unasked",
+            Self::OwnFolder => "the client uses its own folders unasked",
+            Self::AcceptedEdit => "this mode accepts edits in the working folders",
+            Self::Documentation => "the client fetches this documentation unasked",
+            Self::UnpromptedTool => "the client runs this tool unasked",
+        }
+    }
+}
+
+impl Check {
+    /// A stable name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shell(_) => "shell-syntax",
+            Self::Hazard(_) => "unsafe-command",
+            Self::Elaborate => "not-plain",
+            Self::ReadOutside => "read-outside",
+            Self::WriteOutside => "write-outside",
+            Self::Redirection => "redirection",
+            Self::UncheckablePath => "uncheckable-path",
+            Self::CopyOptions => "copy-options",
+            Self::SeveralFolderChanges => "several-cd",
+            Self::GitElsewhere => "cd-and-git",
+            Self::FilesElsewhere => "cd-and-files",
+            Self::Protected => "protected-path",
+            Self::Critical => "critical-path",
+            Self::BlockedOutside => "blocked-outside",
+            Self::Suspended => "suspended-rule",
+            Self::PlanMode => "plan-mode",
+            Self::Interactive => "interactive-tool",
+        }
+    }
+
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Shell(obstacle) => obstacle.explanation(),
+            Self::Hazard(hazard) => hazard.explanation(),
+            Self::Elaborate => "read-only commands need a rule once there are variables, comments or several lines",
+            Self::ReadOutside => "a read outside the working folders needs a Read rule",
+            Self::WriteOutside => "a write outside the working folders needs an Edit rule",
+            Self::Redirection => "a redirection to a file needs an Edit rule",
+            Self::UncheckablePath => "the client cannot tell which file is meant",
+            Self::CopyOptions => "the client does not check cp or mv with options",
+            Self::SeveralFolderChanges => "it changes folder more than once",
+            Self::GitElsewhere => "it changes folder and runs git",
+            Self::FilesElsewhere => "it changes folder and writes or redirects",
+            Self::Protected => "no allow rule approves a write to a protected path",
+            Self::Critical => "no rule approves the removal of a critical path",
+            Self::BlockedOutside => "the settings block access outside the working folders",
+            Self::Suspended => "the classifier's modes set aside rules that can run any code",
+            Self::PlanMode => "plan mode asks before anything that may change something",
+            Self::Interactive => "this tool is a question to the user",
+        }
+    }
+
+    /// Whether the check is about files and folders, and so depends on where the command runs.
+    pub fn is_about_paths(self) -> bool {
+        !matches!(self, Self::Shell(_) | Self::Hazard(_) | Self::Elaborate | Self::Suspended | Self::PlanMode | Self::Interactive)
+    }
+}
+
+impl Decision {
+    /// One line on why, with credentials masked.
+    pub fn reason(&self, policy: &Policy) -> String {
+        let subject = self.subject.as_deref().map(|subject| format!("`{}`", abridge(&secret::mask(subject))));
+        let after = |word: &str| subject.as_ref().map_or_else(String::new, |subject| format!("{word}{subject}"));
+        let text = |id: usize| secret::mask(&policy.rules[id].text);
+        let allow = self.matches.iter().copied().find(|&id| policy.rules[id].is_allow());
+        let mut reason = match (self.cause, self.rule, allow) {
+            (_, Some(rule), _) => format!("{} rule {} matches{}", self.verdict.name(), text(rule), after(" ")),
+            (Cause::Check(check), _, Some(allow)) if check != Check::Elaborate => {
+                format!("{} is not honoured ({}{}): {}", text(allow), check.name(), after(", "), check.explanation())
+            }
+            (Cause::Check(check), ..) => format!("no rule matched{}: {}", after(" "), check.explanation()),
+            (Cause::BuiltIn(approval), ..) => format!("no rule matched; {}", approval.explanation()),
+            (Cause::Unanalysed(why), ..) => format!("not analysed: {why}"),
+            (Cause::Rule | Cause::NoRule, ..) => format!("no rule matched{}", after(" ")),
+        };
+        match (self.verdict, self.outcome) {
+            (_, Some(Outcome::Classifier)) => reason.push_str("; the classifier decides"),
+            (Verdict::Ask | Verdict::Unmatched, Some(Outcome::Deny)) => reason.push_str("; denied without a prompt"),
+            _ => {}
+        }
+        reason
+    }
+}
+
+fn abridge(text: &str) -> String {
+    let line = text.lines().next().unwrap_or_default();
+    let kept = line.char_indices().nth(SUBJECT_CHARS).map_or(line, |(end, _)| &line[..end]);
+    if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() }
+}

@@ -1,0 +1,76 @@
+//! Sorts the rules into one index for each kind of thing that is matched.
+
+use rustc_hash::FxHashMap;
+
+use super::index::Index;
+use crate::pattern::path::Anchor;
+use crate::pattern::wildcard::Wildcard;
+use crate::rule::{Behavior, Pattern, Rule, RuleId};
+
+/// The deny or ask rules of one tool in one file, among which `!` subtracts.
+type List = (usize, Behavior, bool);
+
+#[derive(Debug, Default)]
+pub(super) struct RuleIndex {
+    /// Rules without a pattern, by tool.
+    pub tools: Index,
+    pub parameters: FxHashMap<String, Vec<RuleId>>,
+    /// Bash allow rules, which see less of a command than the others do.
+    pub granting: Index,
+    pub restricting: Index,
+    pub powershell: Index,
+    pub read_paths: Index,
+    pub edit_paths: Index,
+    pub domains: Index,
+    pub texts: Index,
+    negations: FxHashMap<List, Vec<RuleId>>,
+}
+
+impl RuleIndex {
+    pub fn new(rules: &[Rule]) -> Self {
+        let mut index = Self::default();
+        for (id, rule) in rules.iter().enumerate() {
+            if let Some(parameter) = &rule.parameter {
+                index.parameters.entry(parameter.name.clone()).or_default().push(id);
+            }
+            match &rule.pattern {
+                Pattern::Any { .. } => insert(&mut index.tools, id, &rule.tool),
+                Pattern::Command(pattern) if rule.command().is_none() => insert(&mut index.powershell, id, &pattern.shape),
+                Pattern::Command(pattern) if rule.is_allow() => insert(&mut index.granting, id, &pattern.shape),
+                Pattern::Command(pattern) => insert(&mut index.restricting, id, &pattern.shape),
+                Pattern::Path(pattern) if pattern.negated => index.negations.entry(list(rule)).or_default().push(id),
+                Pattern::Path(pattern) => {
+                    let paths = if rule.tool_name() == "Read" { &mut index.read_paths } else { &mut index.edit_paths };
+                    paths.insert(id, "", &pattern.longest_literal());
+                }
+                Pattern::Domain(pattern) => {
+                    let chunks = pattern.labels.iter().map(Wildcard::longest_chunk);
+                    index.domains.insert(id, "", chunks.max_by_key(|chunk| chunk.len()).unwrap_or_default());
+                }
+                Pattern::Text(text) => insert(&mut index.texts, id, text),
+                Pattern::ParameterOnly | Pattern::Broken(_) => {}
+            }
+        }
+        index
+    }
+
+    /// The `!` rules that subtract from a rule.
+    pub fn exceptions(&self, id: RuleId, rule: &Rule) -> &[RuleId] {
+        let is_relative = rule.path().is_some_and(|pattern| pattern.anchor == Anchor::Working);
+        let negations = self.negations.get(&list(rule)).filter(|_| is_relative).map_or(&[][..], Vec::as_slice);
+        &negations[negations.partition_point(|&negation| negation <= id)..]
+    }
+}
+
+fn list(rule: &Rule) -> List {
+    (std::sync::Arc::as_ptr(&rule.location.origin).addr(), rule.behavior, rule.tool_name() == "Read")
+}
+
+fn insert(index: &mut Index, id: RuleId, pattern: &Wildcard) {
+    // A word that runs into a star is not whole.
+    let words = match pattern.stars() {
+        0 => pattern.head(),
+        _ => pattern.head().rsplit_once(' ').map_or("", |(whole, _)| whole),
+    };
+    index.insert(id, words, pattern.longest_chunk());
+}

@@ -1,0 +1,146 @@
+//! Takes a command apart into simple commands, words and redirections. Only this module knows the parser crate.
+
+mod obstacle;
+mod screen;
+mod statements;
+mod words;
+
+use std::borrow::Cow;
+
+use shuck_parser::parser::Parser;
+
+pub use self::obstacle::Obstacle;
+use self::statements::Walker;
+use crate::limits;
+
+/// The longest command, in UTF-16 units, that the client analyses.
+const ANALYSED_LENGTH: usize = 10_000;
+
+#[derive(Clone, Debug)]
+pub struct Word<'a> {
+    /// As written.
+    pub raw: &'a str,
+    /// Without quotes. What is only known when the command runs stays as written.
+    value: Cow<'a, str>,
+    /// Whether the shell would expand it against file names.
+    pub is_glob: bool,
+    /// Whether some of it is only known when the command runs.
+    pub is_runtime: bool,
+}
+
+impl<'a> Word<'a> {
+    fn plain(text: &'a str) -> Self {
+        Self { raw: text, value: text.into(), is_glob: false, is_runtime: false }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.value
+    }
+
+    pub fn is_assignment(&self) -> bool {
+        let name = self.raw.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+        name > 0 && (self.raw[name..].starts_with('=') || self.raw[name..].starts_with("+="))
+    }
+}
+
+/// A redirection from or to a file.
+#[derive(Clone, Debug)]
+pub struct Redirection<'a> {
+    pub writes: bool,
+    pub target: Word<'a>,
+}
+
+/// One simple command.
+#[derive(Clone, Debug)]
+pub struct Part<'a> {
+    /// As written, without its redirections.
+    pub text: &'a str,
+    /// Any `NAME=value` before the program, then the program and its arguments.
+    pub words: Vec<Word<'a>>,
+    pub assignments: usize,
+    pub redirections: Vec<Redirection<'a>>,
+}
+
+impl<'a> Part<'a> {
+    /// The program and its arguments.
+    pub fn command(&self) -> &[Word<'a>] {
+        &self.words[self.assignments..]
+    }
+
+    /// The text as written, from a word on.
+    pub fn text_from(&self, word: usize) -> &'a str {
+        let start = self.words[word].raw.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
+        self.text.get(start..).unwrap_or(self.text)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Script<'a> {
+    /// Every simple command, however deeply nested.
+    pub parts: Vec<Part<'a>>,
+    /// The commands of the top level and the operators between them, without redirections or comments.
+    pub outline: Vec<&'a str>,
+    /// The gravest thing that keeps wildcard rules from approving the command.
+    pub obstacle: Option<Obstacle>,
+    pub has_pipe: bool,
+    /// Whether there is more than literal words and `&&`, `||`, `;` and `|`, which rules out built-in approvals.
+    pub is_elaborate: bool,
+}
+
+/// A command past [`limits`], which is not taken apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PastLimits;
+
+impl<'a> Script<'a> {
+    /// `home` is the value of `$HOME`.
+    pub fn parse(text: &'a str, home: &str) -> Result<Self, PastLimits> {
+        let openings = || memchr::memchr3_iter(b'(', b'`', b'{', text.as_bytes()).count();
+        if text.len() > limits::COMMAND_BYTES || text.len() > ANALYSED_LENGTH && substitutions(text) > limits::SUBSTITUTIONS {
+            return Err(PastLimits);
+        }
+        let parsed = Parser::new(text).parse();
+        let walk = |resolves| Walker::new(text, home, resolves).script(&parsed.file.body);
+        let (mut script, has_resolved) = walk(true);
+        if parsed.is_err() {
+            // The parser reports its own limits on depth and length as syntax errors.
+            let chained = || memchr::memchr2_iter(b'&', b'|', text.as_bytes()).count();
+            if text.len() > limits::NESTING && (openings() >= limits::NESTING || chained() >= 10 * limits::NESTING) {
+                return Err(PastLimits);
+            }
+            script.note(Obstacle::Syntax);
+        }
+        if text.len() > ANALYSED_LENGTH && text.encode_utf16().count() > ANALYSED_LENGTH {
+            script.note(Obstacle::TooLong);
+        }
+        if has_resolved && script.is_opaque() {
+            // Once the client gives up on a command, it no longer follows its variables.
+            script.parts = walk(false).0.parts;
+        }
+        Ok(script)
+    }
+
+    fn note(&mut self, obstacle: Obstacle) {
+        if self.obstacle.is_none_or(|noted| obstacle.gravity() > noted.gravity()) {
+            self.obstacle = Some(obstacle);
+        }
+    }
+
+    /// Whether the client gives up on the command, and with it on the paths in it.
+    pub fn is_opaque(&self) -> bool {
+        self.obstacle.is_some_and(Obstacle::is_opaque)
+    }
+}
+
+fn substitutions(text: &str) -> usize {
+    text.as_bytes().windows(2).filter(|pair| matches!(pair, [b'$', b'(' | b'{'] | [b'`', _])).count()
+}
+
+/// A word that the shell reads back as `text`.
+pub fn quote(text: &str) -> Cow<'_, str> {
+    let is_special = |char: char| char.is_whitespace() || "\"'\\$`;|&<>(){}*?[]~#".contains(char);
+    if text.is_empty() || text.contains(is_special) {
+        Cow::Owned(format!("'{}'", text.replace('\'', r"'\''")))
+    } else {
+        Cow::Borrowed(text)
+    }
+}

@@ -1,0 +1,57 @@
+//! Spellings that make the client give up on a command wherever they stand, even in quotes or a here-document.
+
+use super::Obstacle;
+
+pub(super) fn screen(text: &str) -> Option<Obstacle> {
+    let bytes = text.as_bytes();
+    let is_suspect = |(at, &byte): (usize, &u8)| match byte {
+        b'\\' => match bytes.get(at + 1) {
+            Some(b' ' | b'\t') => true,
+            // A continued line is understood only between words.
+            Some(b'\n') => at > 0 && !matches!(bytes[at - 1], b' ' | b'\t' | b'\\' | b'\n'),
+            _ => false,
+        },
+        // zsh expands `=name` and `~[name]`, and reads `<1-9>` as a glob.
+        b'=' => {
+            (at == 0 || b" \t\n;&|".contains(&bytes[at - 1]))
+                && bytes.get(at + 1).is_some_and(|next| next.is_ascii_alphabetic() || *next == b'_')
+        }
+        b'~' => bytes.get(at + 1) == Some(&b'['),
+        b'<' => is_numeric_glob(&bytes[at + 1..]),
+        b'\t' | b'\n' => false,
+        0..0x20 | 0x7f => true,
+        0xc2 | 0xe1..=0xe3 | 0xef => text[at..].starts_with(|char: char| char.is_whitespace() || matches!(char, '\u{200b}' | '\u{feff}')),
+        _ => false,
+    };
+    (bytes.iter().enumerate().any(is_suspect) || has_quote_in_braces(bytes)).then_some(Obstacle::Quoting)
+}
+
+fn is_numeric_glob(after_bracket: &[u8]) -> bool {
+    let digits = |bytes: &[u8]| bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    match &after_bracket[digits(after_bracket)..] {
+        [b'-', rest @ ..] => rest.get(digits(rest)) == Some(&b'>'),
+        _ => false,
+    }
+}
+
+/// An unquoted `{`, then a quote before the next `}`. The client pairs quotes blindly here, so an apostrophe in a
+/// here-document counts, and so this cannot be read off the parse.
+fn has_quote_in_braces(bytes: &[u8]) -> bool {
+    if !bytes.contains(&b'{') {
+        return false;
+    }
+    let (mut quote, mut is_open) = (None, false);
+    let mut rest = bytes.iter();
+    while let Some(&byte) = rest.next() {
+        match (byte, quote) {
+            (b'\\', None | Some(b'"')) => drop(rest.next()),
+            (b'\'' | b'"', _) if is_open => return true,
+            (b'\'' | b'"', None) => quote = Some(byte),
+            (_, Some(open)) if byte == open => quote = None,
+            (b'{', None) => is_open = true,
+            (b'}', _) => is_open = false,
+            _ => {}
+        }
+    }
+    false
+}

@@ -1,0 +1,359 @@
+//! Walks the statements of a parsed command and collects its parts.
+
+use rustc_hash::FxHashMap;
+use shuck_ast as ast;
+use shuck_ast::{BinaryOp, BuiltinCommand, Command, CompoundCommand, ConditionalExpr, RedirectKind, Span, Stmt, StmtSeq};
+
+use super::screen::screen;
+use super::{Obstacle, Part, Redirection, Script, Word};
+use crate::client::arguments::is_number;
+
+/// What the client knows of a variable that the command has set.
+pub(super) enum Binding {
+    Literal(String),
+    /// Set from a command's output or by `read`.
+    Runtime,
+    Unknown,
+}
+
+pub(super) struct Walker<'a, 'h> {
+    pub source: &'a str,
+    pub home: &'h str,
+    pub script: Script<'a>,
+    pub variables: FxHashMap<String, Binding>,
+    /// Whether variables with a known value are replaced by it, and whether any was.
+    pub resolves: bool,
+    pub has_resolved: bool,
+    /// How many compound commands and substitutions enclose the current statement.
+    depth: usize,
+    /// Whether the current statement may be skipped, or runs in a process of its own.
+    pub is_uncertain: bool,
+    /// Newlines inside words; any other separates or continues commands.
+    pub quoted_newlines: usize,
+}
+
+impl<'a, 'h> Walker<'a, 'h> {
+    pub fn new(source: &'a str, home: &'h str, resolves: bool) -> Self {
+        let script = Script::default();
+        let variables = FxHashMap::default();
+        Self { source, home, script, variables, resolves, has_resolved: false, depth: 0, is_uncertain: false, quoted_newlines: 0 }
+    }
+
+    /// The script, and whether a variable was replaced in it.
+    pub fn script(mut self, body: &StmtSeq) -> (Script<'a>, bool) {
+        self.sequence(body);
+        let newlines = memchr::memchr_iter(b'\n', self.source.as_bytes()).count();
+        self.script.is_elaborate |= newlines > self.quoted_newlines || self.script.outline.last() == Some(&";");
+        if let Some(obstacle) = screen(self.source) {
+            self.note(obstacle);
+        }
+        (self.script, self.has_resolved)
+    }
+
+    pub fn note(&mut self, obstacle: Obstacle) {
+        self.script.note(obstacle);
+    }
+
+    pub fn slice(&self, span: Span) -> &'a str {
+        self.between(span, span)
+    }
+
+    fn between(&self, first: Span, last: Span) -> &'a str {
+        self.source.get(first.start.offset()..last.end.offset()).unwrap_or_default()
+    }
+
+    fn outline(&mut self, text: &'a str) {
+        if self.depth == 0 {
+            self.script.outline.push(text);
+        }
+    }
+
+    fn sequence(&mut self, sequence: &StmtSeq) {
+        self.script.is_elaborate |= !sequence.leading_comments.is_empty() || !sequence.trailing_comments.is_empty();
+        for statement in &sequence.stmts {
+            self.statement(statement, false);
+            match statement.terminator {
+                Some(ast::StmtTerminator::Semicolon) => self.outline(";"),
+                Some(ast::StmtTerminator::Background(_)) => {
+                    self.note(Obstacle::Background);
+                    self.outline("&");
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// The body of a compound command or substitution.
+    pub fn nested(&mut self, sequence: &StmtSeq) {
+        self.inside(|walker| walker.sequence(sequence));
+    }
+
+    fn inside(&mut self, walk: impl FnOnce(&mut Self)) {
+        let was_uncertain = std::mem::replace(&mut self.is_uncertain, true);
+        self.script.is_elaborate = true;
+        self.depth += 1;
+        walk(self);
+        self.depth -= 1;
+        self.is_uncertain = was_uncertain;
+    }
+
+    /// `is_chained` says that an operator stands before or after the statement.
+    fn statement(&mut self, statement: &Stmt, is_chained: bool) {
+        self.script.is_elaborate |=
+            statement.negated || statement.inline_comment.is_some() || !statement.leading_comments.is_empty();
+        let (words, assignments, span) = match &statement.command {
+            Command::Simple(simple) => {
+                let name = Some(&simple.name).filter(|name| !self.slice(name.span).is_empty());
+                (self.command_words(&simple.assignments, name, &simple.args), simple.assignments.len(), simple.span)
+            }
+            Command::Decl(declaration) => (self.declaration(declaration), declaration.assignments.len(), declaration.span),
+            Command::Builtin(builtin) => self.builtin(builtin),
+            Command::Binary(binary) => return self.binary(binary, &statement.redirects),
+            Command::Compound(CompoundCommand::Time(time)) if let Some(timed) = &time.command => {
+                return self.timed(time, timed, is_chained);
+            }
+            Command::Compound(CompoundCommand::Conditional(test)) => {
+                let mut words = vec![Word::plain(self.slice(test.left_bracket_span))];
+                self.inside(|walker| walker.condition(&test.expression, &mut words));
+                words.push(Word::plain(self.slice(test.right_bracket_span)));
+                (words, 0, test.span)
+            }
+            Command::Compound(compound) => return self.enclosing(statement, |walker| walker.compound(compound)),
+            Command::Function(function) => return self.enclosing(statement, |walker| walker.construct(&function.body)),
+            Command::AnonymousFunction(function) => {
+                return self.enclosing(statement, |walker| walker.construct(&function.body));
+            }
+        };
+        self.part(words, assignments, span, &statement.redirects, is_chained);
+    }
+
+    fn part(&mut self, words: Vec<Word<'a>>, assignments: usize, span: Span, redirects: &[ast::Redirect], is_chained: bool) {
+        let offset = |text: &str| text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr());
+        let start = words.first().map_or(span.start.offset(), |first| offset(first.raw));
+        let words_end = words.last().map_or(start, |last| offset(last.raw).wrapping_add(last.raw.len()));
+        let here_strings = redirects.iter().filter(|redirect| redirect.kind == RedirectKind::HereString);
+        let end = here_strings.map(|redirect| redirect.span.end.offset()).fold(words_end, usize::max);
+        let text = self.source.get(start..end).unwrap_or_default();
+        if redirects.iter().any(|redirect| redirect.span.start.offset() < words_end) {
+            self.note(Obstacle::Redirection);
+        }
+        let redirections = self.redirections(redirects, is_chained);
+        self.outline(text);
+        if words.len() > assignments || !redirections.is_empty() {
+            self.script.parts.push(Part { text, words, assignments, redirections });
+        }
+    }
+
+    fn binary(&mut self, binary: &ast::BinaryCommand, redirects: &[ast::Redirect]) {
+        let is_pipe = matches!(binary.op, BinaryOp::Pipe | BinaryOp::PipeAll);
+        self.script.has_pipe |= is_pipe;
+        self.script.is_elaborate |= binary.op == BinaryOp::PipeAll;
+        if is_pipe && self.depth > 0 {
+            self.note(Obstacle::NestedPipe);
+        }
+        let was_uncertain = self.is_uncertain;
+        self.is_uncertain |= is_pipe;
+        let parts_before = self.script.parts.len();
+        self.statement(&binary.left, true);
+        if is_pipe && self.script.parts.len() == parts_before {
+            self.note(Obstacle::Assignment);
+        }
+        self.outline(self.slice(binary.op_span));
+        self.is_uncertain |= binary.op == BinaryOp::Or;
+        self.statement(&binary.right, true);
+        self.is_uncertain = was_uncertain;
+        let redirections = self.redirections(redirects, true);
+        if let Some(last) = self.script.parts.last_mut() {
+            last.redirections.extend(redirections);
+        }
+    }
+
+    /// The client takes `time` for a program, so it becomes the first word of the command that it times.
+    fn timed(&mut self, time: &ast::TimeCommand, timed: &Stmt, is_chained: bool) {
+        self.script.is_elaborate = true;
+        let first = self.script.parts.len();
+        self.statement(timed, is_chained);
+        let start = time.span.start.offset();
+        if time.posix_format || matches!(timed.command, Command::Compound(_)) {
+            self.note(Obstacle::Construct);
+        }
+        if let Some(part) = self.script.parts.get_mut(first)
+            && let Some(inner) = part.text.as_ptr().addr().checked_sub(self.source.as_ptr().addr())
+            && self.source.get(start..inner).is_some_and(|keyword| keyword.trim_end() == "time")
+        {
+            part.text = &self.source[start..inner + part.text.len()];
+            part.words.insert(0, Word::plain(&part.text[.."time".len()]));
+            part.assignments = 0;
+        }
+    }
+
+    fn enclosing(&mut self, statement: &Stmt, walk: impl FnOnce(&mut Self)) {
+        self.outline(self.slice(statement.span).trim_end_matches([';', '&', ' ']));
+        self.inside(walk);
+        if !statement.redirects.is_empty() {
+            self.note(Obstacle::Redirection);
+            self.redirections(&statement.redirects, true);
+        }
+    }
+
+    fn construct(&mut self, body: &Stmt) {
+        self.note(Obstacle::Construct);
+        self.statement(body, false);
+    }
+
+    fn compound(&mut self, compound: &CompoundCommand) {
+        let mut bodies: Vec<&StmtSeq> = Vec::new();
+        let mut obstacle = None;
+        match compound {
+            CompoundCommand::If(test) => {
+                bodies.extend([&test.condition, &test.then_branch]);
+                bodies.extend(test.elif_branches.iter().flat_map(|(condition, branch)| [condition, branch]));
+                bodies.extend(&test.else_branch);
+            }
+            CompoundCommand::While(repeat) => bodies.extend([&repeat.condition, &repeat.body]),
+            CompoundCommand::Until(repeat) => bodies.extend([&repeat.condition, &repeat.body]),
+            CompoundCommand::For(each) => {
+                each.words.iter().flatten().for_each(|item| drop(self.value(item)));
+                for name in each.targets.iter().filter_map(|target| target.name.as_ref()) {
+                    self.bind(name.as_str(), Binding::Unknown);
+                }
+                bodies.push(&each.body);
+            }
+            CompoundCommand::Subshell(body) => (bodies, obstacle) = (vec![body], Some(Obstacle::Subshell)),
+            CompoundCommand::BraceGroup(body) => (bodies, obstacle) = (vec![body], Some(Obstacle::Construct)),
+            CompoundCommand::ArithmeticFor(each) => (bodies, obstacle) = (vec![&each.body], Some(Obstacle::Construct)),
+            CompoundCommand::Select(select) => (bodies, obstacle) = (vec![&select.body], Some(Obstacle::Construct)),
+            CompoundCommand::Case(case) => {
+                self.word(&case.word);
+                (bodies, obstacle) = (case.cases.iter().map(|item| &item.body).collect(), Some(Obstacle::Construct));
+            }
+            // The rest hold no command that the client's rules see.
+            _ => obstacle = Some(Obstacle::Construct),
+        }
+        obstacle.into_iter().for_each(|obstacle| self.note(obstacle));
+        bodies.into_iter().for_each(|body| self.sequence(body));
+    }
+
+    fn condition(&mut self, expression: &ConditionalExpr, words: &mut Vec<Word<'a>>) {
+        match expression {
+            ConditionalExpr::Binary(binary) => {
+                self.condition(&binary.left, words);
+                words.push(Word::plain(self.slice(binary.op_span)));
+                self.condition(&binary.right, words);
+            }
+            ConditionalExpr::Unary(unary) => {
+                words.push(Word::plain(self.slice(unary.op_span)));
+                self.condition(&unary.expr, words);
+            }
+            ConditionalExpr::Parenthesized(inner) => self.condition(&inner.expr, words),
+            ConditionalExpr::Word(word) | ConditionalExpr::Regex(word) => words.push(self.word(word)),
+            ConditionalExpr::Pattern(pattern) => {
+                for part in &pattern.parts {
+                    if let ast::PatternPart::Word(word) = &part.kind {
+                        self.word(word);
+                    }
+                }
+                words.push(Word::plain(self.slice(pattern.span)));
+            }
+            ConditionalExpr::VarRef(reference) => words.push(Word::plain(self.slice(reference.span))),
+        }
+    }
+
+    fn command_words(&mut self, assignments: &[ast::Assignment], name: Option<&ast::Word>, arguments: &[ast::Word]) -> Vec<Word<'a>> {
+        let mut words = Vec::with_capacity(assignments.len() + 1 + arguments.len());
+        words.extend(assignments.iter().map(|assignment| self.assignment(assignment, name.is_none())));
+        if name.is_none() && assignments.len() > 1 {
+            self.note(Obstacle::Assignment);
+        }
+        for word in name.into_iter().chain(arguments) {
+            let word = self.argument(word, words.last());
+            words.push(word);
+        }
+        match words.get(assignments.len()) {
+            Some(program) if program.is_runtime => self.note(Obstacle::Variable),
+            Some(program) if program.text() == "read" => {
+                for name in words[assignments.len() + 1..].iter().filter(|word| !word.text().starts_with('-')) {
+                    self.variables.insert(name.text().to_owned(), Binding::Runtime);
+                }
+            }
+            _ => {}
+        }
+        words
+    }
+
+    fn declaration(&mut self, declaration: &ast::DeclClause) -> Vec<Word<'a>> {
+        let mut words: Vec<_> = declaration.assignments.iter().map(|prefix| self.assignment(prefix, false)).collect();
+        words.push(Word::plain(self.slice(declaration.variant_span)));
+        for operand in &declaration.operands {
+            words.push(match operand {
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => self.word(word),
+                ast::DeclOperand::Name(name) => Word::plain(self.slice(name.span)),
+                ast::DeclOperand::Assignment(assignment) => {
+                    let word = self.assignment(assignment, false);
+                    self.variables.insert(assignment.target.name.to_string(), self.binding(&word));
+                    word
+                }
+            });
+        }
+        words
+    }
+
+    fn builtin(&mut self, builtin: &BuiltinCommand) -> (Vec<Word<'a>>, usize, Span) {
+        let (name, assignments, first, rest, span) = match builtin {
+            BuiltinCommand::Break(it) => ("break", &it.assignments, &it.depth, &it.extra_args, it.span),
+            BuiltinCommand::Continue(it) => ("continue", &it.assignments, &it.depth, &it.extra_args, it.span),
+            BuiltinCommand::Return(it) => ("return", &it.assignments, &it.code, &it.extra_args, it.span),
+            BuiltinCommand::Exit(it) => ("exit", &it.assignments, &it.code, &it.extra_args, it.span),
+        };
+        let mut words: Vec<_> = assignments.iter().map(|prefix| self.assignment(prefix, false)).collect();
+        // The tree keeps no span for the name.
+        let from = assignments.last().map_or(span.start.offset(), |last| last.span.end.offset());
+        let rest_of_source = self.source.get(from..).unwrap_or_default();
+        words.push(Word::plain(rest_of_source.find(name).map_or(name, |at| &rest_of_source[at..at + name.len()])));
+        words.extend(first.iter().chain(rest).map(|word| self.word(word)));
+        (words, assignments.len(), span)
+    }
+
+    /// Notes what the client cannot check, and returns the redirections that name a file.
+    fn redirections(&mut self, redirects: &[ast::Redirect], is_chained: bool) -> Vec<Redirection<'a>> {
+        let mut files = Vec::new();
+        for redirect in redirects {
+            let target = match &redirect.target {
+                ast::RedirectTarget::Word(word) => self.word(word),
+                ast::RedirectTarget::Heredoc(heredoc) => {
+                    self.heredoc(heredoc, is_chained && redirects.len() > 1);
+                    continue;
+                }
+            };
+            let is_duplicate = matches!(redirect.kind, RedirectKind::DupOutput | RedirectKind::DupInput);
+            let is_unusual = matches!(redirect.kind, RedirectKind::OutputBoth | RedirectKind::Clobber | RedirectKind::HereString);
+            self.script.is_elaborate |= is_unusual || redirect.fd.is_some_and(|fd| fd > 2);
+            if is_duplicate && is_number(target.text()) || redirect.kind == RedirectKind::HereString {
+                continue;
+            }
+            self.script.is_elaborate |= is_duplicate;
+            if target.is_runtime || is_duplicate && target.text() == "-" || redirect.kind == RedirectKind::ReadWrite {
+                self.note(Obstacle::Redirection);
+            }
+            if target.text() != "/dev/null" {
+                files.push(Redirection { writes: !matches!(redirect.kind, RedirectKind::Input | RedirectKind::DupInput), target });
+            }
+        }
+        files
+    }
+
+    fn heredoc(&mut self, heredoc: &ast::Heredoc, has_other_redirections_in_chain: bool) {
+        self.script.is_elaborate = true;
+        let after = self.source.get(heredoc.delimiter.span.end.offset()..).unwrap_or_default();
+        let rest_of_line = after.trim_start_matches([' ', '\t']);
+        if !heredoc.delimiter.quoted || !(rest_of_line.is_empty() || rest_of_line.starts_with('\n')) || has_other_redirections_in_chain {
+            self.note(Obstacle::Heredoc);
+        }
+        for part in &heredoc.body.parts {
+            // The client does not look into backticks here.
+            if let ast::HeredocBodyPart::CommandSubstitution { body, syntax: ast::CommandSubstitutionSyntax::DollarParen } = &part.kind {
+                self.nested(body);
+            }
+        }
+    }
+}

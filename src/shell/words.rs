@@ -1,0 +1,226 @@
+//! Works out what a word says, as far as the client can before the command runs.
+
+use std::borrow::Cow;
+
+use shuck_ast as ast;
+use shuck_ast::{BourneParameterExpansion, WordPart, WordPartNode};
+
+use super::statements::{Binding, Walker};
+use super::{Obstacle, Word};
+use crate::client::variables;
+
+/// The least literal text that must stand beside a value that is only known when the command runs.
+const LITERAL_BESIDE_RUNTIME: usize = 2;
+
+/// A word while it is being read.
+#[derive(Default)]
+struct Reading {
+    value: String,
+    is_glob: bool,
+    is_runtime: bool,
+    literal_chars: usize,
+}
+
+impl<'a> Walker<'a, '_> {
+    pub(super) fn word(&mut self, word: &ast::Word) -> Word<'a> {
+        let raw = self.slice(word.span);
+        if raw.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./=:,+@%^".contains(&byte)) {
+            return Word::plain(raw);
+        }
+        if word.has_active_brace_expansion() {
+            self.note(Obstacle::BraceExpansion);
+        }
+        let mut reading = Reading { value: String::with_capacity(raw.len()), ..Reading::default() };
+        for part in &word.parts {
+            self.piece(part, false, &mut reading);
+        }
+        if reading.is_runtime && reading.value.starts_with('-') {
+            self.note(Obstacle::Variable);
+        }
+        let newlines = memchr::memchr_iter(b'\n', raw.as_bytes()).count();
+        self.quoted_newlines += newlines;
+        // A later line that starts with `#` could hide arguments from a check that reads by lines.
+        if newlines > 0 && reading.value.split('\n').skip(1).any(|line| line.trim_start_matches([' ', '\t']).starts_with('#')) {
+            self.note(Obstacle::Quoting);
+        }
+        Word { raw, value: Cow::Owned(reading.value), is_glob: reading.is_glob, is_runtime: reading.is_runtime }
+    }
+
+    /// A word of a command, which may be the usual way to pass a long message: `"$(cat <<'EOF' … EOF)"`.
+    pub(super) fn argument(&mut self, word: &ast::Word, previous: Option<&Word>) -> Word<'a> {
+        let Some(message) = self.heredoc_message(word) else { return self.word(word) };
+        self.script.is_elaborate = true;
+        let follows_flag = previous.is_some_and(|previous| previous.text().starts_with('-'));
+        if !follows_flag && (!message.contains('\n') || message.starts_with('-')) {
+            self.note(Obstacle::Substitution);
+        }
+        Word { raw: self.slice(word.span), value: message.into(), is_glob: false, is_runtime: false }
+    }
+
+    fn heredoc_message(&self, word: &ast::Word) -> Option<&'a str> {
+        let [WordPartNode { kind: WordPart::DoubleQuoted { parts, .. }, .. }] = &word.parts[..] else { return None };
+        let [WordPartNode { kind: WordPart::CommandSubstitution { body, .. }, .. }] = &parts[..] else { return None };
+        let [ast::Stmt { command: ast::Command::Simple(cat), redirects, .. }] = &body.stmts[..] else { return None };
+        let [redirect] = &redirects[..] else { return None };
+        let heredoc = redirect.heredoc().filter(|heredoc| heredoc.delimiter.quoted && !heredoc.delimiter.strip_tabs)?;
+        (self.slice(cat.name.span) == "cat" && cat.args.is_empty()).then(|| self.slice(heredoc.body.span).trim_end_matches('\n'))
+    }
+
+    /// The right side of an assignment, or an item of a `for`: here a lone substitution or variable may stand unquoted.
+    pub(super) fn value(&mut self, word: &ast::Word) -> Word<'a> {
+        let raw = self.slice(word.span);
+        match &word.parts[..] {
+            [part @ WordPartNode { kind: WordPart::CommandSubstitution { .. } | WordPart::Variable(_), .. }] => {
+                let mut reading = Reading::default();
+                self.piece(part, true, &mut reading);
+                Word { raw, value: reading.value.into(), is_glob: false, is_runtime: reading.is_runtime }
+            }
+            _ => self.word(word),
+        }
+    }
+
+    /// `NAME=value` as one word. One that `stands_alone` sets the variable for later commands.
+    pub(super) fn assignment(&mut self, assignment: &ast::Assignment, stands_alone: bool) -> Word<'a> {
+        self.script.is_elaborate = true;
+        let name = assignment.target.name.as_str();
+        let value = match &assignment.value {
+            ast::AssignmentValue::Scalar(word) => self.value(word),
+            ast::AssignmentValue::Compound(array) => {
+                array.elements.iter().for_each(|element| drop(self.word(&element.value().word)));
+                self.note(Obstacle::Assignment);
+                Word::plain("")
+            }
+        };
+        if assignment.target.subscript.is_some() || value.text().contains('~') || value.raw.starts_with("$((") {
+            self.note(Obstacle::Assignment);
+        }
+        let word = Word { raw: self.slice(assignment.span), value: format!("{name}={}", value.text()).into(), ..value };
+        if stands_alone {
+            self.bind(name, self.binding(&word));
+        }
+        word
+    }
+
+    pub(super) fn binding(&self, assignment: &Word) -> Binding {
+        match assignment.text().split_once('=') {
+            _ if assignment.is_runtime => Binding::Runtime,
+            Some((_, value)) if !self.is_uncertain => Binding::Literal(value.to_owned()),
+            _ => Binding::Unknown,
+        }
+    }
+
+    pub(super) fn bind(&mut self, name: &str, binding: Binding) {
+        if variables::is_reserved(name) {
+            self.note(Obstacle::Assignment);
+        }
+        self.variables.insert(name.to_owned(), binding);
+    }
+
+    fn piece(&mut self, part: &WordPartNode, is_quoted: bool, reading: &mut Reading) {
+        let raw = self.slice(part.span);
+        let obstacle = match &part.kind {
+            WordPart::Literal(text) => return self.literal(text.syntax_str(self.source, part.span), is_quoted, reading),
+            WordPart::SingleQuoted { value, dollar: false } => return reading.value.push_str(value.slice(self.source)),
+            WordPart::DoubleQuoted { parts, dollar } => return self.double_quoted(parts, *dollar, reading),
+            WordPart::SingleQuoted { .. } => Some(Obstacle::Quoting),
+            WordPart::Variable(name) => return self.variable(name.as_str(), raw, is_quoted, reading),
+            WordPart::CommandSubstitution { body, .. } => {
+                self.nested(body);
+                (!is_quoted).then_some(Obstacle::Substitution)
+            }
+            WordPart::ProcessSubstitution { body, .. } => {
+                self.nested(body);
+                Some(Obstacle::Substitution)
+            }
+            WordPart::ArithmeticExpansion { expression, expression_word_ast, .. } => {
+                self.script.is_elaborate = true;
+                if !expression.slice(self.source).contains(|char: char| char.is_alphabetic() || "$`_".contains(char)) {
+                    return reading.value.push_str(raw);
+                }
+                self.word(expression_word_ast);
+                Some(Obstacle::Substitution)
+            }
+            WordPart::Parameter(parameter) => {
+                parameter.bourne().and_then(BourneParameterExpansion::operand_word_ast).map(|operand| self.word(operand));
+                Some(Obstacle::Variable)
+            }
+            WordPart::ParameterExpansion { operand_word_ast, .. } => {
+                operand_word_ast.as_ref().map(|operand| self.word(operand));
+                Some(Obstacle::Variable)
+            }
+            _ => Some(Obstacle::Variable),
+        };
+        obstacle.into_iter().for_each(|obstacle| self.note(obstacle));
+        self.script.is_elaborate = true;
+        reading.is_runtime = true;
+        reading.value.push_str(raw);
+    }
+
+    fn double_quoted(&mut self, parts: &[WordPartNode], is_translated: bool, reading: &mut Reading) {
+        let was_runtime = std::mem::take(&mut reading.is_runtime);
+        reading.literal_chars = 0;
+        for part in parts {
+            self.piece(part, true, reading);
+        }
+        if is_translated {
+            self.note(Obstacle::Quoting);
+        } else if reading.is_runtime && reading.literal_chars < LITERAL_BESIDE_RUNTIME {
+            let has_command = parts.iter().any(|part| matches!(part.kind, WordPart::CommandSubstitution { .. }));
+            self.note(if has_command { Obstacle::Substitution } else { Obstacle::Variable });
+        }
+        reading.is_runtime |= was_runtime;
+    }
+
+    fn variable(&mut self, name: &str, raw: &str, is_quoted: bool, reading: &mut Reading) {
+        self.script.is_elaborate = true;
+        match self.variables.get(name) {
+            Some(Binding::Literal(value))
+                if self.resolves && (is_quoted || !value.is_empty() && !value.contains([' ', '\t', '\n', '*', '?', '['])) =>
+            {
+                reading.value.push_str(value);
+                self.has_resolved = true;
+                // A value that holds itself twice would double at each assignment.
+                let is_runaway = reading.value.len() > crate::limits::PATH_BYTES;
+                self.resolves &= !is_runaway;
+                return self.note(if is_runaway { Obstacle::Variable } else { Obstacle::KnownVariable });
+            }
+            None if name == "HOME" => return reading.value.push_str(self.home),
+            Some(Binding::Runtime) if is_quoted => {}
+            None if is_quoted && variables::is_quotable(name) => {}
+            _ => self.note(Obstacle::Variable),
+        }
+        reading.is_runtime = true;
+        reading.value.push_str(raw);
+    }
+
+    fn literal(&mut self, text: &str, is_quoted: bool, reading: &mut Reading) {
+        reading.literal_chars += text.len();
+        let mut chars = text.chars().peekable();
+        while let Some(char) = chars.next() {
+            match char {
+                '\\' => match chars.next_if(|next| !is_quoted || matches!(next, '$' | '`' | '"' | '\\' | '\n')) {
+                    Some('\n') => continue,
+                    Some(escaped) => {
+                        if !is_quoted && matches!(escaped, '{' | '}') {
+                            self.note(Obstacle::Quoting);
+                        }
+                        reading.value.push(escaped);
+                        continue;
+                    }
+                    None => {}
+                },
+                '$' if is_quoted => self.script.is_elaborate |= chars.peek().is_some_and(|next| *next != ' '),
+                _ if is_quoted => {}
+                '$' => self.note(Obstacle::Variable),
+                '*' | '?' => reading.is_glob = true,
+                '[' | ']' | '{' | '}' | '!' | '\u{80}'.. => {
+                    reading.is_glob |= char == '[';
+                    self.script.is_elaborate = true;
+                }
+                '~' => self.script.is_elaborate |= !reading.value.ends_with(|last: char| last.is_ascii_alphanumeric()),
+                _ => {}
+            }
+            reading.value.push(char);
+        }
+    }
+}
