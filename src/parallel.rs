@@ -40,7 +40,8 @@ pub fn in_order<T: Send, U>(
             let is_early = |turn: &mut Turn<_>| turn.next < number && turn.result.is_ok();
             let mut turn = turn_passed.wait_while(waiting, is_early).unwrap_or_else(PoisonError::into_inner);
             if turn.result.is_ok() {
-                turn.result = done.unwrap_or_else(|_| Err(anyhow::anyhow!("internal error"))).and_then(&mut turn.consume);
+                turn.result =
+                    done.unwrap_or_else(|_| Err(anyhow::anyhow!("internal error"))).and_then(&mut turn.consume);
             }
             turn.next += 1;
             turn_passed.notify_all();
@@ -67,10 +68,14 @@ mod tests {
     fn results_keep_their_order_and_stop_at_a_failure() {
         let mut seen = Vec::new();
         let items = (0..2000).map(|number| if number == 1500 { Err(anyhow::anyhow!("cut")) } else { Ok(number) });
-        let result = in_order(items, |number| number * 2, |doubled| {
-            seen.push(doubled);
-            Ok(())
-        });
+        let result = in_order(
+            items,
+            |number| number * 2,
+            |doubled| {
+                seen.push(doubled);
+                Ok(())
+            },
+        );
         assert_eq!(result.unwrap_err().to_string(), "cut");
         assert_eq!(seen, (0..1500).map(|number| number * 2).collect::<Vec<_>>());
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub const MASK: &str = "[masked]";
 
@@ -18,8 +18,25 @@ const TOKEN_PREFIXES: &[(&str, usize)] = &[
 ];
 /// Endings of the names of variables, flags, headers and fields whose value is a credential.
 const SECRET_NAMES: &[&str] = &[
-    "password", "passwd", "passphrase", "_pass", "_pwd", "secret", "token", "apikey", "api_key", "api-key", "access_key",
-    "access-key", "secret_key", "secret-key", "private_key", "auth_key", "auth-key", "role_key", "master_key",
+    "password",
+    "passwd",
+    "passphrase",
+    "_pass",
+    "_pwd",
+    "secret",
+    "token",
+    "apikey",
+    "api_key",
+    "api-key",
+    "access_key",
+    "access-key",
+    "secret_key",
+    "secret-key",
+    "private_key",
+    "auth_key",
+    "auth-key",
+    "role_key",
+    "master_key",
 ];
 /// Programs that take a password after `-p`, and whether a space may come between.
 const PASSWORD_AFTER_P: &[(&str, bool)] = &[("mysql", false), ("mariadb", false), ("sshpass", true), ("login", true)];
@@ -39,16 +56,20 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     Cow::Owned(masked + &text[copied..])
 }
 
-/// Masks every string in a JSON value.
-pub fn mask_value(value: &mut Value) {
-    match value {
-        Value::String(text) => *text = mask(text).into_owned(),
-        Value::Array(items) => items.iter_mut().for_each(mask_value),
-        Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| match field {
-            Value::String(text) if is_secret_field(name, text) => MASK.clone_into(text),
-            _ => mask_value(field),
-        }),
-        _ => {}
+/// A JSON object with each credential in it replaced, at any depth.
+pub fn mask_fields(fields: &Map<String, Value>) -> Cow<'_, Map<String, Value>> {
+    fn masked(name: &str, value: &Value) -> Value {
+        match value {
+            Value::String(text) if is_secret_field(name, text) => MASK.into(),
+            Value::String(text) => mask(text).into(),
+            Value::Array(items) => items.iter().map(|item| masked("", item)).collect(),
+            Value::Object(fields) => mask_fields(fields).into_owned().into(),
+            _ => value.clone(),
+        }
+    }
+    match is_in_fields(fields) {
+        true => Cow::Owned(fields.iter().map(|(name, value)| (name.clone(), masked(name, value))).collect()),
+        false => Cow::Borrowed(fields),
     }
 }
 
@@ -57,7 +78,7 @@ pub fn is_in(text: &str) -> bool {
 }
 
 /// Whether any of a JSON object's fields holds a credential, at any depth.
-pub fn is_in_fields(fields: &serde_json::Map<String, Value>) -> bool {
+pub fn is_in_fields(fields: &Map<String, Value>) -> bool {
     fn is_in_value(value: &Value) -> bool {
         match value {
             Value::String(text) => is_in(text),
@@ -66,7 +87,9 @@ pub fn is_in_fields(fields: &serde_json::Map<String, Value>) -> bool {
             _ => false,
         }
     }
-    fields.iter().any(|(name, field)| is_in_value(field) || field.as_str().is_some_and(|text| is_secret_field(name, text)))
+    fields
+        .iter()
+        .any(|(name, field)| is_in_value(field) || field.as_str().is_some_and(|text| is_secret_field(name, text)))
 }
 
 fn is_secret_field(name: &str, value: &str) -> bool {
@@ -85,7 +108,8 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         at = start + bytes[start..].iter().take_while(|byte| is_word_byte(byte)).count();
         let (word, rest) = text[start..].split_at(at - start);
         if matches!(word.as_bytes()[0], b'm' | b's' | b'l') {
-            spaced_p = PASSWORD_AFTER_P.iter().find(|(name, _)| word.starts_with(name)).map(|entry| entry.1).or(spaced_p);
+            spaced_p =
+                PASSWORD_AFTER_P.iter().find(|(name, _)| word.starts_with(name)).map(|entry| entry.1).or(spaced_p);
         }
         let secret = match (word.strip_prefix("-p"), spaced_p) {
             (Some(""), Some(true)) => value(rest.trim_start(), 3),
@@ -127,7 +151,8 @@ fn after<'a>(word: &str, rest: &'a str) -> Option<&'a str> {
         "Bearer" | "bearer" => value(rest.strip_prefix(' ')?, 8).filter(|token| !is_plain_word(token)),
         "Authorization" | "authorization" => {
             let header = rest.strip_prefix(':')?.trim_start();
-            let token = header.split_once(' ').filter(|(scheme, _)| is_plain_word(scheme)).map_or(header, |split| split.1);
+            let token =
+                header.split_once(' ').filter(|(scheme, _)| is_plain_word(scheme)).map_or(header, |split| split.1);
             value(token, 8)
         }
         "-----BEGIN" => {
@@ -152,7 +177,9 @@ fn after<'a>(word: &str, rest: &'a str) -> Option<&'a str> {
 /// For a name that announces a credential, the least length of one. People choose passwords, so those can be short.
 fn secret_name(name: &str) -> Option<usize> {
     let ends_with = |ending: &str| {
-        name.len().checked_sub(ending.len()).is_some_and(|at| name.as_bytes()[at..].eq_ignore_ascii_case(ending.as_bytes()))
+        name.len()
+            .checked_sub(ending.len())
+            .is_some_and(|at| name.as_bytes()[at..].eq_ignore_ascii_case(ending.as_bytes()))
     };
     SECRET_NAMES.iter().find(|ending| ends_with(ending)).map(|ending| if ending.contains("pass") { 4 } else { 8 })
 }

@@ -41,8 +41,9 @@ impl Source {
         if let Some(at) = memchr::memchr(0, &bytes) {
             bail!("{name}:{}: {NOT_TEXT}", line(&bytes, at));
         }
-        let text = String::from_utf8(bytes)
-            .map_err(|error| anyhow!("{name}:{}: {NOT_UTF8}", line(error.as_bytes(), error.utf8_error().valid_up_to())))?;
+        let text = String::from_utf8(bytes).map_err(|error| {
+            anyhow!("{name}:{}: {NOT_UTF8}", line(error.as_bytes(), error.utf8_error().valid_up_to()))
+        })?;
         Ok(Self { path: (!is_stdin(path)).then(|| path.to_owned()), ..Self::new(name, text) })
     }
 

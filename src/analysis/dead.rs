@@ -68,7 +68,13 @@ impl<'a> Prover<'a> {
             Some(true) => vec![Mode::Auto],
             _ => vec![Mode::Default],
         };
-        Self { policy, modes, places: vec![&policy.context.places], filler: Filler::fresh(&[policy]), budget: Budget::default() }
+        Self {
+            policy,
+            modes,
+            places: vec![&policy.context.places],
+            filler: Filler::fresh(&[policy]),
+            budget: Budget::default(),
+        }
     }
 
     /// Proofs must also hold with paths anchored like this.
@@ -113,7 +119,9 @@ impl<'a> Prover<'a> {
             match &rule.pattern {
                 Pattern::Broken(_) => Liveness::Live,
                 Pattern::Path(pattern) if pattern.negated => self.exception(id, query),
-                Pattern::Path(_) => self.path(id, query, Query { ignores: &|other| other == id || ignores(other), ..query }),
+                Pattern::Path(_) => {
+                    self.path(id, query, Query { ignores: &|other| other == id || ignores(other), ..query })
+                }
                 _ => self.by_instances(id, query),
             }
         };
@@ -142,7 +150,11 @@ impl<'a> Prover<'a> {
             let is_positive = self.policy.rules[*earlier].path().is_some_and(|pattern| !pattern.negated);
             is_positive && !(query.ignores)(*earlier) && self.policy.exception_ids(*earlier).binary_search(&id).is_ok()
         };
-        let unproved = (0..id).rev().filter(is_affected).map(|earlier| self.path(earlier, without, query)).find(|it| !it.is_dead());
+        let unproved = (0..id)
+            .rev()
+            .filter(is_affected)
+            .map(|earlier| self.path(earlier, without, query))
+            .find(|it| !it.is_dead());
         unproved.unwrap_or(Liveness::Unhonoured(
             "`!` subtracts only from earlier relative rules of its own list, and never from inside a folder that they match",
         ))
@@ -201,10 +213,12 @@ pub(super) fn standing(rule: &Rule, id: RuleId, call: &Call, with: &Decision) ->
     let is_ill_formed = || Script::parse(command, "").is_ok_and(|script| script.obstacle == Some(Obstacle::Syntax));
     match with.cause {
         Cause::Rule if is_outranked || with.matches.contains(&id) => Standing::Settled,
-        _ if is_ill_formed() || command.starts_with("xargs ") && !pattern.shape.head().starts_with("xargs") => Standing::Beside,
-        Cause::Check(check @ (Check::Shell(Obstacle::Background | Obstacle::Subshell) | Check::Hazard(Hazard::Evaluates))) => {
-            Standing::Never(check.explanation())
+        _ if is_ill_formed() || command.starts_with("xargs ") && !pattern.shape.head().starts_with("xargs") => {
+            Standing::Beside
         }
+        Cause::Check(
+            check @ (Check::Shell(Obstacle::Background | Obstacle::Subshell) | Check::Hazard(Hazard::Evaluates)),
+        ) => Standing::Never(check.explanation()),
         Cause::Check(Check::Critical) if is_exact => Standing::Never(Check::Critical.explanation()),
         Cause::Check(check) if check != Check::Elaborate => Standing::Unproved,
         Cause::Unanalysed(_) => Standing::Unproved,
@@ -218,9 +232,14 @@ pub(super) fn standing(rule: &Rule, id: RuleId, call: &Call, with: &Decision) ->
 
 /// The rules that between them give a decision its verdict.
 fn deciders(decision: &Decision) -> Vec<RuleId> {
-    let parts = decision.parts.iter().filter(|part| decision.verdict == Verdict::Allow && part.verdict == Verdict::Allow);
+    let parts =
+        decision.parts.iter().filter(|part| decision.verdict == Verdict::Allow && part.verdict == Verdict::Allow);
     let part_rules: Vec<_> = parts.filter_map(|part| part.rule).collect();
-    let mut rules = if decision.rule.is_some_and(|rule| part_rules.contains(&rule)) { part_rules } else { decision.rule.into_iter().collect() };
+    let mut rules = if decision.rule.is_some_and(|rule| part_rules.contains(&rule)) {
+        part_rules
+    } else {
+        decision.rule.into_iter().collect()
+    };
     rules.sort_unstable();
     rules.dedup();
     rules

@@ -64,7 +64,9 @@ pub struct Diff<'a> {
 
 impl Diff<'_> {
     pub fn relation(&self) -> Relation {
-        let has = |wider: bool| self.changes.iter().any(|it| it.is_wider() == wider) || self.settings.iter().any(|it| it.wider == wider);
+        let has = |wider: bool| {
+            self.changes.iter().any(|it| it.is_wider() == wider) || self.settings.iter().any(|it| it.wider == wider)
+        };
         match (has(true), has(false)) {
             (true, true) => Relation::Mixed,
             _ if !self.unproved.is_empty() => Relation::Unknown,
@@ -91,7 +93,10 @@ pub fn diff<'a>(old: &'a Setup, new: &'a Setup) -> Diff<'a> {
             }
         }
     }
-    comparer.diff.changes.sort_by_key(|change| (!change.is_wider(), std::cmp::Reverse(change.new.verdict), change.old.verdict));
+    comparer
+        .diff
+        .changes
+        .sort_by_key(|change| (!change.is_wider(), std::cmp::Reverse(change.new.verdict), change.old.verdict));
     comparer.diff
 }
 
@@ -161,7 +166,8 @@ impl<'a> Comparer<'a> {
                 continue;
             }
             // An everyday word may have run into another rule, or be no valid argument here.
-            let respelt = ["sample", "q", "5", "-q"].into_iter().flat_map(|word| instances(rule, &Filler::Word(word), places));
+            let respelt =
+                ["sample", "q", "5", "-q"].into_iter().flat_map(|word| instances(rule, &Filler::Word(word), places));
             let wanted = |call: &Call| {
                 let found = self.decisions(call, true).map(|decision| decision.verdict);
                 found == verdicts && !is_open || found[0] != found[1] && is_open
@@ -177,7 +183,8 @@ impl<'a> Comparer<'a> {
 
     /// Whether the other side has a wildcard allow that matches too, and so is honoured whenever `rule` is.
     fn is_matched_alike(&self, decision: &Decision, side: usize, rule: &Rule) -> bool {
-        let is_wildcard = |other: &Rule| other.behavior <= rule.behavior && other.command().is_none_or(|it| it.form != Form::Exact);
+        let is_wildcard =
+            |other: &Rule| other.behavior <= rule.behavior && other.command().is_none_or(|it| it.form != Form::Exact);
         decision.matches.iter().any(|&id| is_wildcard(&self.sides[side].rules[id]))
     }
 
@@ -187,7 +194,9 @@ impl<'a> Comparer<'a> {
         let subject = policy.resolve(call, query).subject.unwrap_or_default();
         let Some((start, _)) = subject.split_once(self.filler.word()) else { return false };
         let start = query.places.resolve(start);
-        let reaches_out = |rule: &Rule| rule.is_allow() && rule.path().is_some_and(|it| matches!(it.anchor, Anchor::Root | Anchor::Home));
+        let reaches_out = |rule: &Rule| {
+            rule.is_allow() && rule.path().is_some_and(|it| matches!(it.anchor, Anchor::Root | Anchor::Home))
+        };
         query.places.working_folders().any(|folder| folder.starts_with(&start)) || policy.rules.iter().any(reaches_out)
     }
 
@@ -209,11 +218,16 @@ impl<'a> Comparer<'a> {
                 Proof::Covered(_) => {}
                 Proof::Unknown => is_unproved = true,
                 Proof::Witness(witness) => {
-                    let natural = policy.roots(id, own.query.places).next().map(|root| natural_path(root, pattern, rule));
+                    let natural =
+                        policy.roots(id, own.query.places).next().map(|root| natural_path(root, pattern, rule));
                     let paths = natural.iter().chain([&witness]);
                     let mut calls = paths.flat_map(|path| role.tools.iter().map(move |tool| (path, *tool)));
                     let is_its_doing = |call: &Call| self.decisions(call, true)[side].matches.contains(&id);
-                    let calls: Vec<_> = calls.by_ref().map(|(path, tool)| path_call(tool, rule, path, own.query.places)).filter(is_its_doing).collect();
+                    let calls: Vec<_> = calls
+                        .by_ref()
+                        .map(|(path, tool)| path_call(tool, rule, path, own.query.places))
+                        .filter(is_its_doing)
+                        .collect();
                     if calls.into_iter().any(|call| self.replay(call).is_some()) {
                         return;
                     }
@@ -225,17 +239,26 @@ impl<'a> Comparer<'a> {
 }
 
 fn path_call(tool: &str, rule: &Rule, path: &str, places: &Places) -> Call {
-    let shown = if is_within(path, &places.cwd) || is_within(path, &places.home) { places.abbreviate(path) } else { path.to_owned() };
+    let shown = if is_within(path, &places.cwd) || is_within(path, &places.home) {
+        places.abbreviate(path)
+    } else {
+        path.to_owned()
+    };
     match (tool, rule.tool_name()) {
         ("Bash", "Read") => Call::bash(&format!("cat {}", quote(path))),
-        ("Bash", _) => Call::bash(&format!("echo text > {}", quote(if shown.starts_with('~') { path } else { &shown }))),
+        ("Bash", _) => {
+            Call::bash(&format!("echo text > {}", quote(if shown.starts_with('~') { path } else { &shown })))
+        }
         _ => Call::new(tool, &shown),
     }
 }
 
 /// An everyday path that a pattern is likely to match.
 fn natural_path(root: &str, pattern: &PathPattern, rule: &Rule) -> String {
-    let names = pattern.segments.iter().filter_map(|segment| if let Segment::Name(tokens) = segment { Some(tokens) } else { None });
+    let names = pattern
+        .segments
+        .iter()
+        .filter_map(|segment| if let Segment::Name(tokens) = segment { Some(tokens) } else { None });
     let spell = |token: &Token| match token {
         Token::Char(char) => char.to_string(),
         Token::Class { negated: false, ranges } => ranges.iter().take(1).map(|range| range.start()).collect(),
@@ -261,7 +284,12 @@ fn setting_changes(old: &Setup, new: &Setup) -> Vec<SettingChange> {
     if old_mode != new_mode {
         let [old, new] = [old_mode, new_mode].map(|mode| mode.map(|mode| mode.name().to_owned()));
         // With no mode set a terminal starts in auto mode, so dropping `default` widens.
-        changes.push(SettingChange { setting: "defaultMode", old, new, wider: after > before || after == before && new_mode.is_none() });
+        changes.push(SettingChange {
+            setting: "defaultMode",
+            old,
+            new,
+            wider: after > before || after == before && new_mode.is_none(),
+        });
     }
     let [old, new] = [old, new].map(|setup| &setup.policy.context);
     for (from, to, wider) in [(old, new, true), (new, old, false)] {
@@ -284,7 +312,12 @@ fn setting_changes(old: &Setup, new: &Setup) -> Vec<SettingChange> {
     };
     for ((setting, was_on, value), (_, is_on, _)) in named(old.switches).into_iter().zip(named(new.switches)) {
         if was_on != is_on {
-            changes.push(SettingChange { setting, old: was_on.then(|| value.into()), new: is_on.then(|| value.into()), wider: was_on });
+            changes.push(SettingChange {
+                setting,
+                old: was_on.then(|| value.into()),
+                new: is_on.then(|| value.into()),
+                wider: was_on,
+            });
         }
     }
     changes

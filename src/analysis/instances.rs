@@ -27,7 +27,11 @@ const ARGUMENTS: &[(&str, &str)] = &[
 #[derive(Clone, Debug)]
 pub enum Filler {
     /// Characters that no rule contains: one for text, and one that a host may hold.
-    Fresh { text: String, host: String, most_labels: usize },
+    Fresh {
+        text: String,
+        host: String,
+        most_labels: usize,
+    },
     /// Everyday words, for examples.
     Natural,
     Word(&'static str),
@@ -36,10 +40,14 @@ pub enum Filler {
 impl Filler {
     pub fn fresh(policies: &[&Policy]) -> Self {
         let rules = || policies.iter().flat_map(|policy| &policy.rules);
-        let used: rustc_hash::FxHashSet<_> = rules().filter(|rule| !rule.text.is_ascii()).flat_map(|rule| rule.text.chars()).collect();
+        let used: rustc_hash::FxHashSet<_> =
+            rules().filter(|rule| !rule.text.is_ascii()).flat_map(|rule| rule.text.chars()).collect();
         let text = ('\u{4e00}'..'\u{9fff}').chain('\u{20000}'..).find(|char| !used.contains(char)).unwrap_or_default();
-        let domains: Vec<_> = rules().filter_map(|rule| if let Pattern::Domain(it) = &rule.pattern { Some((rule, it)) } else { None }).collect();
-        let host = "_~!$&+,;=".chars().find(|char| !domains.iter().any(|(rule, _)| rule.text.contains(*char))).unwrap_or('_');
+        let domains: Vec<_> = rules()
+            .filter_map(|rule| if let Pattern::Domain(it) = &rule.pattern { Some((rule, it)) } else { None })
+            .collect();
+        let host =
+            "_~!$&+,;=".chars().find(|char| !domains.iter().any(|(rule, _)| rule.text.contains(*char))).unwrap_or('_');
         let most_labels = domains.iter().map(|(_, domain)| domain.labels.len()).max().unwrap_or(0).min(128);
         Self::Fresh { text: text.into(), host: host.into(), most_labels }
     }
@@ -53,7 +61,7 @@ impl Filler {
     }
 
     /// What follows `before` in a command.
-    fn argument(&self, before: &str) -> &str {
+    pub fn argument(&self, before: &str) -> &str {
         let usual = ARGUMENTS.iter().find(|(end, _)| before.ends_with(end)).map(|(_, argument)| *argument);
         match self {
             Self::Natural if before.ends_with(|last: char| last.is_alphanumeric()) => "-x",
@@ -73,19 +81,25 @@ pub fn instances(rule: &Rule, filler: &Filler, places: &Places) -> Vec<Call> {
     let tool = rule.tool.fill(|_| filler.word());
     let mut calls = match &rule.pattern {
         Pattern::Any { .. } => {
-            let known = tools::names().filter(|name| rule.tool.stars() > 0 && rule.tool.matches(name));
-            known.chain([tool.as_str()]).flat_map(|tool| any_call(tool, rule, filler, places)).collect()
+            let mut names: Vec<_> =
+                tools::names().filter(|name| rule.tool.stars() > 0 && rule.tool.matches(name)).collect();
+            names.push(&tool);
+            names.into_iter().flat_map(|tool| any_call(tool, rule, filler, places)).collect()
         }
-        Pattern::Command(pattern) => commands(pattern, rule, filler).iter().map(|command| Call::new(&tool, command)).collect(),
+        Pattern::Command(pattern) => {
+            commands(pattern, rule, filler).iter().map(|command| Call::new(&tool, command)).collect()
+        }
         Pattern::Domain(domain) => hosts(filler, |label, depth| domain.fill(label, depth)),
         Pattern::Text(text) => vec![Call::new(&tool, &text.fill(|_| filler.word()))],
         Pattern::Path(_) | Pattern::ParameterOnly | Pattern::Broken(_) => Vec::new(),
     };
     if let Some(parameter) = &rule.parameter {
-        calls.extend(any_call(&tool, rule, filler, places).into_iter().filter(|call| call.tool == tool).map(|mut call| {
-            call.input.insert(parameter.name.clone(), parameter.value.fill(|_| filler.word()).into());
-            call
-        }));
+        calls.extend(any_call(&tool, rule, filler, places).into_iter().filter(|call| call.tool == tool).map(
+            |mut call| {
+                call.input.insert(parameter.name.clone(), parameter.value.fill(|_| filler.word()).into());
+                call
+            },
+        ));
     }
     calls.dedup();
     calls
@@ -100,13 +114,17 @@ fn any_call(tool: &str, rule: &Rule, filler: &Filler, places: &Places) -> Vec<Ca
         ToolKind::Bash | ToolKind::Monitor => vec![word.to_owned(), "NAME=value".to_owned()],
         ToolKind::Read | ToolKind::Edit => {
             let long = word.repeat(if matches!(filler, Filler::Fresh { .. }) { 64 } else { 1 });
-            [places.cwd.as_str(), ""].iter().flat_map(|root| [format!("{root}/{word}"), format!("{root}/{long}/{word}")]).collect()
+            [places.cwd.as_str(), ""]
+                .iter()
+                .flat_map(|root| [format!("{root}/{word}"), format!("{root}/{long}/{word}")])
+                .collect()
         }
         ToolKind::WebFetch => return hosts(filler, |label, depth| vec![label; depth].join(".")),
         _ => vec![word.to_owned()],
     };
     // A deny on Read reaches edits too.
-    let tools = std::iter::once(tool).chain(["Edit", "Write"].into_iter().filter(|_| tool == "Read" && !rule.is_allow()));
+    let tools =
+        std::iter::once(tool).chain(["Edit", "Write"].into_iter().filter(|_| tool == "Read" && !rule.is_allow()));
     tools.flat_map(|tool| subjects.iter().map(move |subject| Call::new(tool, subject))).collect()
 }
 
@@ -147,7 +165,9 @@ fn commands(pattern: &CommandPattern, rule: &Rule, filler: &Filler) -> Vec<Strin
 fn with_quotes(shape: &Wildcard, word: &str) -> Vec<String> {
     let last = shape.stars() - 1;
     let stars: Vec<_> = (0..last.min(QUOTED_STARS - 1)).chain([last]).collect();
-    let pairs = stars.iter().flat_map(|&open| stars.iter().filter(move |&&close| close >= open).map(move |&close| (open, close)));
+    let pairs = stars
+        .iter()
+        .flat_map(|&open| stars.iter().filter(move |&&close| close >= open).map(move |&close| (open, close)));
     let fill = |(open, close): (usize, usize), mark: char| {
         shape.fill(|star| if star == open || star == close { format!("{word}{mark}{word}") } else { word.to_owned() })
     };

@@ -48,7 +48,11 @@ pub(super) fn roles(rule: &Rule) -> &'static [Role] {
     const EDIT_ASK: &[Role] = &[role(&["Edit", "Write"], &[(Write, Deny), (Read, Deny), (Write, Ask)], false)];
     const EDIT_ALLOW: &[Role] = &[
         role(&["Edit", "Write"], &[(Write, Deny), (Read, Deny), (Write, Ask), (Write, Allow)], false),
-        role(&["Read", "Grep", "Glob"], &[(Write, Deny), (Read, Deny), (Write, Ask), (Read, Ask), (Write, Allow), (Read, Allow)], true),
+        role(
+            &["Read", "Grep", "Glob"],
+            &[(Write, Deny), (Read, Deny), (Write, Ask), (Read, Ask), (Write, Allow), (Read, Allow)],
+            true,
+        ),
         role(&["Bash"], &[(Write, Deny), (Write, Allow)], false),
     ];
     match (rule.tool_name(), rule.behavior) {
@@ -86,7 +90,12 @@ impl Default for Budget {
 }
 
 fn language<'a>(side: Rivals<'a>, id: RuleId, root: &'a str) -> Language<'a> {
-    Language { root, pattern: side.policy.rules[id].path(), exceptions: side.policy.exceptions(id, side.query), covers_contents: true }
+    Language {
+        root,
+        pattern: side.policy.rules[id].path(),
+        exceptions: side.policy.exceptions(id, side.query),
+        covers_contents: true,
+    }
 }
 
 pub(super) fn prove(own: Rivals, id: RuleId, role: &Role, rivals: &[Rivals], budget: &Budget) -> Proof {
@@ -108,7 +117,10 @@ pub(super) fn prove(own: Rivals, id: RuleId, role: &Role, rivals: &[Rivals], bud
             };
             if let Some((side, blocker)) = first_blocker(&path, role, rivals) {
                 let rivals = rivals[side];
-                rivals.policy.roots(blocker, rivals.query.places).for_each(|root| machine.block(&language(rivals, blocker, root)));
+                rivals
+                    .policy
+                    .roots(blocker, rivals.query.places)
+                    .for_each(|root| machine.block(&language(rivals, blocker, root)));
                 covering.push((side, blocker));
             } else if !block_built_in(&mut machine, &path, rule, role, own.query) {
                 break Some(Proof::Witness(restore_case(&path, root)));
@@ -151,11 +163,22 @@ fn first_blocker(path: &str, role: &Role, rivals: &[Rivals]) -> Option<(usize, R
 fn block_built_in(machine: &mut Machine, path: &str, rule: &Rule, role: &Role, query: Query) -> bool {
     let mut block = |root: &str, pattern: Option<&str>, exception: Option<&str>, covers_contents: bool| {
         let [pattern, exception] = [pattern, exception].map(|text| PathPattern::new(text?, false));
-        machine.block(&Language { root, pattern: pattern.as_ref(), exceptions: exception.iter().collect(), covers_contents });
+        machine.block(&Language {
+            root,
+            pattern: pattern.as_ref(),
+            exceptions: exception.iter().collect(),
+            covers_contents,
+        });
     };
-    let anywhere = |name: &str| name.chars().fold("**/".to_owned(), |text, char| if char == '/' { text + "/" } else { format!("{text}\\{char}") });
+    let anywhere = |name: &str| {
+        name.chars()
+            .fold("**/".to_owned(), |text, char| if char == '/' { text + "/" } else { format!("{text}\\{char}") })
+    };
     let folder = query.places.working_folders().find(|folder| crate::places::is_within(path, &folder.to_lowercase()));
-    match (folder.filter(|_| role.outside_only), protected::protection(path).filter(|_| rule.is_allow() && rule.tool_name() == "Edit")) {
+    match (
+        folder.filter(|_| role.outside_only),
+        protected::protection(path).filter(|_| rule.is_allow() && rule.tool_name() == "Edit"),
+    ) {
         (Some(folder), _) => block(folder, None, None, true),
         // A name that ends in a space cannot be written as a pattern; leaving it open only makes the rule live.
         (_, Some(Protection::Folder(name))) if name.ends_with(' ') => return false,

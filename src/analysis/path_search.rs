@@ -35,7 +35,10 @@ enum Step {
     /// At the start of a name under `**`. The next step is always `InFolder`.
     Folders,
     InFolder,
-    End { language: usize, folder_only: bool },
+    End {
+        language: usize,
+        folder_only: bool,
+    },
 }
 
 /// How far the current name has got. `.` and `..` are no names.
@@ -87,7 +90,8 @@ impl Machine {
 
     fn compile(&mut self, root: &str, pattern: Option<&PathPattern>) {
         let root = root.trim_end_matches('/').to_lowercase();
-        self.steps.extend(root.chars().map(|char| if char == '/' { Step::Slash } else { Step::Token(Token::Char(char)) }));
+        self.steps
+            .extend(root.chars().map(|char| if char == '/' { Step::Slash } else { Step::Token(Token::Char(char)) }));
         let mut needs_slash = true;
         for segment in pattern.iter().flat_map(|pattern| &pattern.segments) {
             self.steps.extend(needs_slash.then_some(Step::Slash));
@@ -118,7 +122,10 @@ impl Machine {
                 for next in self.successors(&state, char) {
                     let rivals = seen.entry((next.candidate, next.name, next.exceptions.clone())).or_default();
                     work += size + rivals.len() * 2;
-                    if !rivals.iter().any(|smaller| smaller.iter().all(|step| next.blockers.binary_search(step).is_ok())) {
+                    if !rivals
+                        .iter()
+                        .any(|smaller| smaller.iter().all(|step| next.blockers.binary_search(step).is_ok()))
+                    {
                         rivals.push(next.blockers.clone());
                         queue.push_back((trail.len(), next));
                         trail.push((at, char));
@@ -154,7 +161,8 @@ impl Machine {
             ('.', Name::Dot) => Name::DotDot,
             _ => Name::Proper,
         };
-        let swallows = |step: usize| char == '/' && self.ended(step, state, true).is_some_and(|it| self.covers_contents[it]);
+        let swallows =
+            |step: usize| char == '/' && self.ended(step, state, true).is_some_and(|it| self.covers_contents[it]);
         if state.blockers.iter().any(|&step| swallows(step)) {
             return Vec::new();
         }
@@ -203,14 +211,17 @@ impl Machine {
             _ => {}
         }
         let live = state.candidate.iter().chain(&state.blockers).chain(&state.exceptions);
-        let tokens = live.filter_map(|&step| if let Step::Token(token) = &self.steps[step] { Some(token) } else { None });
+        let tokens =
+            live.filter_map(|&step| if let Step::Token(token) = &self.steps[step] { Some(token) } else { None });
         let tokens: Vec<_> = tokens.filter(|token| **token != Token::Star).collect();
         let edges = tokens.iter().flat_map(|token| match token {
             Token::Class { ranges, .. } => ranges.iter().flat_map(|range| [*range.start(), *range.end()]).collect(),
             Token::Char(char) => vec![*char],
             Token::Star => Vec::new(),
         });
-        let around = edges.flat_map(|edge| [edge as u32, edge as u32 + 1, (edge as u32).saturating_sub(1)]).filter_map(char::from_u32);
+        let around = edges
+            .flat_map(|edge| [edge as u32, edge as u32 + 1, (edge as u32).saturating_sub(1)])
+            .filter_map(char::from_u32);
         let mut classes = rustc_hash::FxHashSet::default();
         let mut work = 0;
         let mut alphabet: Vec<_> = PLAIN_CHARS

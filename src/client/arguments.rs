@@ -54,7 +54,9 @@ impl Flags {
                 let (flag, value) = match word.split_once('=') {
                     Some(joined) => joined,
                     // Only grep and rg have their glued values read, and only numbers.
-                    None if matches!(self.command, "grep" | "rg") && word.get(2..).is_some_and(is_number) => word.split_at(2),
+                    None if matches!(self.command, "grep" | "rg") && word.get(2..).is_some_and(is_number) => {
+                        word.split_at(2)
+                    }
                     None => (word, rest.next()?),
                 };
                 let is_text = !value.starts_with('-') || is_git && flag == "--sort";
@@ -68,7 +70,8 @@ impl Flags {
 
     /// `-rn`, where both are switches.
     fn is_bundle(&self, word: &str) -> bool {
-        let is_switch = |letter: u8| self.switches.as_bytes().split(|&byte| byte == b' ').any(|flag| flag == [b'-', letter]);
+        let is_switch =
+            |letter: u8| self.switches.as_bytes().split(|&byte| byte == b' ').any(|flag| flag == [b'-', letter]);
         word.len() > 2 && word.bytes().skip(1).all(is_switch)
     }
 }

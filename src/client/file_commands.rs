@@ -47,7 +47,9 @@ pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Vec<&'w Word<'a>>
     let (program, arguments) = words.split_first()?;
     let program = program.text();
     let mut paths = match program {
-        "grep" | "egrep" | "fgrep" | "rg" => after_script(arguments, SEARCH_VALUE_FLAGS, &["-e", "--regexp", "--files"]),
+        "grep" | "egrep" | "fgrep" | "rg" => {
+            after_script(arguments, SEARCH_VALUE_FLAGS, &["-e", "--regexp", "--files"])
+        }
         "sed" => after_script(arguments, &["-e", "--expression", "-f", "--file"], &["-e", "--expression"]),
         "awk" => after_script(arguments, &["-F", "-v", "-f"], &[]),
         "jq" => jq(arguments),
@@ -67,7 +69,9 @@ pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Vec<&'w Word<'a>>
         _ => return None,
     };
     let writes = WRITERS.contains(&program) || program == "sed" && !sed_prints_lines(arguments);
-    paths.retain(|path| if program == "tee" { !STREAMS.contains(&path.text()) } else { writes || path.text() != "/dev/stdin" });
+    paths.retain(|path| {
+        if program == "tee" { !STREAMS.contains(&path.text()) } else { writes || path.text() != "/dev/stdin" }
+    });
     Some((if writes { Access::Write } else { Access::Read }, paths))
 }
 

@@ -82,12 +82,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         numbers: "-d -m -A -B -C --after-context --before-context --context --max-count --max-depth",
         texts: "-e -f -g -t -T --color --glob --regexp --type --type-not",
     },
-    Flags {
-        command: "git remote show",
-        switches: "-n",
-        numbers: "",
-        texts: "",
-    },
+    Flags { command: "git remote show", switches: "-n", numbers: "", texts: "" },
     Flags {
         command: "fd",
         switches: "-a -g -h -i -p -q -s -F -H -I -L -V -0 -1 --absolute-path --case-sensitive --fixed-strings \
@@ -170,24 +165,9 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         numbers: "",
         texts: "-f -A --family --query --socket",
     },
-    Flags {
-        command: "man",
-        switches: "-a -d -f -h -k -w --all --apropos --whatis",
-        numbers: "",
-        texts: "-s -S",
-    },
-    Flags {
-        command: "xargs",
-        switches: "-r -t -x -0",
-        numbers: "-n -L -P",
-        texts: "-d",
-    },
-    Flags {
-        command: "tput",
-        switches: "-x -V",
-        numbers: "",
-        texts: "-T",
-    },
+    Flags { command: "man", switches: "-a -d -f -h -k -w --all --apropos --whatis", numbers: "", texts: "-s -S" },
+    Flags { command: "xargs", switches: "-r -t -x -0", numbers: "-n -L -P", texts: "-d" },
+    Flags { command: "tput", switches: "-x -V", numbers: "", texts: "-T" },
     Flags {
         command: "tree",
         switches: "-a -c -d -f -g -h -i -l -n -p -q -r -s -t -u -v -x -A -C -D -F -J -N -Q -S -U -X --device \
@@ -196,42 +176,22 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         numbers: "-L --filelimit",
         texts: "-H -I -P -T --charset --gitfile --hintro --houtro --infofile --sort --timefmt",
     },
-    Flags {
-        command: "netstat",
-        switches: "-a -g -i -l -m -n -r -s -v -L",
-        numbers: "",
-        texts: "-f -I",
-    },
+    Flags { command: "netstat", switches: "-a -g -i -l -m -n -r -s -v -L", numbers: "", texts: "-f -I" },
     Flags {
         command: "lsof",
         switches: "-a -b -g -h -i -l -n -o -r -s -t -v -x -C -E -F -H -K -L -N -O -P -Q -R -S -T -U -V -X",
         numbers: "",
         texts: "-c -d -e -k -p -u -A",
     },
-    Flags {
-        command: "arch",
-        switches: "-h --help",
-        numbers: "",
-        texts: "",
-    },
-    Flags {
-        command: "help",
-        switches: "-d",
-        numbers: "",
-        texts: "",
-    },
+    Flags { command: "arch", switches: "-h --help", numbers: "", texts: "" },
+    Flags { command: "help", switches: "-d", numbers: "", texts: "" },
     Flags {
         command: "docker logs",
         switches: "-f -t --details --follow --timestamps",
         numbers: "",
         texts: "-n --since --tail --until",
     },
-    Flags {
-        command: "docker inspect",
-        switches: "-s --size",
-        numbers: "",
-        texts: "-f --format --type",
-    },
+    Flags { command: "docker inspect", switches: "-s --size", numbers: "", texts: "-f --format --type" },
     Flags {
         command: "git blame",
         switches: "-e -f -l -n -p -s -t -w -C -M --incremental --line-porcelain --porcelain --root --score-debug \
@@ -252,12 +212,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         numbers: "-n",
         texts: "--contains --merged --no-contains --no-merged --points-at --sort",
     },
-    Flags {
-        command: "git cat-file",
-        switches: "-e -p -s -t --batch-check",
-        numbers: "",
-        texts: "",
-    },
+    Flags { command: "git cat-file", switches: "-e -p -s -t --batch-check", numbers: "", texts: "" },
     Flags {
         command: "git config --get",
         switches: "-z --bool --bool-or-int --expiry-date --global --int --local --name-only --null --path \
@@ -312,12 +267,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         numbers: "-n --max-count",
         texts: "--after --author --before --committer --date --grep --since --until",
     },
-    Flags {
-        command: "git remote",
-        switches: "-v --verbose",
-        numbers: "",
-        texts: "",
-    },
+    Flags { command: "git remote", switches: "-v --verbose", numbers: "", texts: "" },
     Flags {
         command: "git rev-list",
         switches: "--abbrev-commit --all --ancestry-path --branches --count --dense --first-parent --full-history \
@@ -354,10 +304,5 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         numbers: "--abbrev",
         texts: "--diff-filter --word-diff-regex",
     },
-    Flags {
-        command: "git worktree list",
-        switches: "-v --porcelain --verbose",
-        numbers: "",
-        texts: "--expire",
-    },
+    Flags { command: "git worktree list", switches: "-v --porcelain --verbose", numbers: "", texts: "--expire" },
 ];

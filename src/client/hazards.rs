@@ -17,7 +17,8 @@ const LAUNCHERS: &[&str] =
 const FIND_ACTIONS: &[&str] = &[
     "-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprint0", "-fprintf", "-fls", "-files0-from",
 ];
-const JQ_FILE_FLAGS: &[&str] = &["-f", "--from-file", "-L", "--library-path", "--rawfile", "--slurpfile", "--run-tests"];
+const JQ_FILE_FLAGS: &[&str] =
+    &["-f", "--from-file", "-L", "--library-path", "--rawfile", "--slurpfile", "--run-tests"];
 const NUMERIC_TESTS: &[&str] = &["-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
 /// Words that cannot start a command.
 #[rustfmt::skip]
@@ -65,7 +66,8 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
     let words = checked_command(words);
     let (program, arguments) = (words[0].text(), &words[1..]);
     let any = |test: fn(&Word) -> bool| arguments.iter().any(test);
-    let has_letter = |letters: &[char]| arguments.iter().any(|word| is_flag(word.text()) && word.text().contains(letters));
+    let has_letter =
+        |letters: &[char]| arguments.iter().any(|word| is_flag(word.text()) && word.text().contains(letters));
     let (applies, hazard) = match program {
         "find" if has_any(arguments, FIND_ACTIONS) => (true, Hazard::FindAction),
         "find" | "awk" | "gawk" if any(|word| word.is_glob || word.is_runtime) => (true, Hazard::UncheckedArgument),
@@ -94,7 +96,10 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
 }
 
 fn awk_runs_code(script: &str) -> bool {
-    let pipes = script.split('|').skip(1).any(|after| after.trim_start().starts_with('"') || after.trim_start().starts_with("getline"));
+    let pipes = script
+        .split('|')
+        .skip(1)
+        .any(|after| after.trim_start().starts_with('"') || after.trim_start().starts_with("getline"));
     pipes || script == "-f" || script.contains("system(") || script.contains("@load") || script.contains("@include")
 }
 

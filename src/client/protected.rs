@@ -63,7 +63,10 @@ fn is_windows_alias(name: &str) -> bool {
 
 /// Whether removing this path asks in every mode: the root, its children, home, the project and its parents.
 pub fn is_critical(path: &str, places: &Places) -> bool {
-    path.rfind('/') == Some(0) || path == places.home || is_within(&places.project, path) || is_within(&places.cwd, path)
+    path.rfind('/') == Some(0)
+        || path == places.home
+        || is_within(&places.project, path)
+        || is_within(&places.cwd, path)
 }
 
 /// What may be done without a rule in a folder that the client keeps for itself.

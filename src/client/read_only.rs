@@ -39,6 +39,13 @@ pub fn unwrapped<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
     words
 }
 
+/// Whether a program is read-only with some arguments, and has no subcommands.
+pub fn is_listed(program: &str) -> bool {
+    ANY_ARGUMENTS.contains(&program)
+        || matches!(program, "printf" | "test" | "jq" | "uniq")
+        || READ_ONLY_FLAGS.iter().any(|flags| flags.command == program)
+}
+
 pub fn is_read_only(words: &[Word]) -> bool {
     let words = unwrapped(words);
     let Some((program, arguments)) = words.split_first() else { return false };
@@ -83,21 +90,28 @@ fn has_harmless_flags(words: &[Word]) -> bool {
     }) else {
         return false;
     };
-    let could_expand = |text: &str| text.contains(['$', '`']) || text.contains('{') && (text.contains(',') || text.contains(".."));
+    let could_expand =
+        |text: &str| text.contains(['$', '`']) || text.contains('{') && (text.contains(',') || text.contains(".."));
     if arguments.iter().any(|word| could_expand(word.text())) {
         return false;
     }
     let Some(operands) = flags.operands(arguments) else { return false };
     match flags.command {
         "grep" | "rg" => !arguments.iter().any(|word| word.text().contains('\n')),
-        "git branch" | "git tag" => operands.is_empty() || has_any(arguments, &["-l", "--list", "--merged", "--no-merged"]),
+        "git branch" | "git tag" => {
+            operands.is_empty() || has_any(arguments, &["-l", "--list", "--merged", "--no-merged"])
+        }
         "git log" | "git show" => has_plain_git_format(arguments),
-        "git reflog" => operands.first().is_none_or(|action| !matches!(*action, "expire" | "delete" | "exists" | "drop")),
+        "git reflog" => {
+            operands.first().is_none_or(|action| !matches!(*action, "expire" | "delete" | "exists" | "drop"))
+        }
         "git remote show" => operands.len() == 1 && has_any(arguments, &["-n"]),
         "git remote" | "git ls-remote" | "hostname" | "arch" => operands.is_empty(),
         "date" => operands.iter().all(|format| format.starts_with('+')),
         // BSD's `e` prints the environment.
-        "ps" => !operands.iter().any(|options| options.contains('e') && options.bytes().all(|b| b.is_ascii_alphabetic())),
+        "ps" => {
+            !operands.iter().any(|options| options.contains('e') && options.bytes().all(|b| b.is_ascii_alphabetic()))
+        }
         "tput" => !operands.iter().any(|name| matches!(*name, "reset" | "clear" | "init")),
         "ss" => operands.iter().all(|operand| is_number(operand)),
         "xargs" => operands.first().is_none_or(|target| XARGS_TARGETS.contains(target)),
@@ -107,19 +121,21 @@ fn has_harmless_flags(words: &[Word]) -> bool {
 
 /// `%G` runs the signature checker, and an unknown name is looked up in the configuration.
 fn has_plain_git_format(arguments: &[Word]) -> bool {
-    let joined = arguments.iter().filter_map(|word| {
-        word.text().strip_prefix("--format=").or_else(|| word.text().strip_prefix("--pretty="))
-    });
-    !has_any(arguments, &["--format", "--pretty"])
-        && { joined }.all(|format| {
-            !format.contains("%G") && (format.is_empty() || format.contains(['%', ':']) || NAMED_GIT_FORMATS.contains(&format))
-        })
+    let joined = arguments
+        .iter()
+        .filter_map(|word| word.text().strip_prefix("--format=").or_else(|| word.text().strip_prefix("--pretty=")));
+    !has_any(arguments, &["--format", "--pretty"]) && { joined }.all(|format| {
+        !format.contains("%G")
+            && (format.is_empty() || format.contains(['%', ':']) || NAMED_GIT_FORMATS.contains(&format))
+    })
 }
 
 fn is_plain_printf(arguments: &[Word]) -> bool {
     let Some((format, values)) = arguments.split_first() else { return true };
     let is_numeric = format.text().split('%').skip(1).any(|directive| {
-        directive.trim_start_matches(|char: char| char.is_ascii_digit() || "-+ #.".contains(char)).starts_with(['d', 'i', 'x', 'f'])
+        directive
+            .trim_start_matches(|char: char| char.is_ascii_digit() || "-+ #.".contains(char))
+            .starts_with(['d', 'i', 'x', 'f'])
     });
     !format.text().starts_with('-')
         && !arguments.iter().any(|word| word.text().contains('$'))
@@ -139,7 +155,9 @@ fn has_only_sed_switches(arguments: &[Word], letters: &str) -> bool {
 
 /// `sed -n '1,5p;9p' file`
 pub fn sed_prints_lines(arguments: &[Word]) -> bool {
-    let is_quiet = |text: &str| matches!(text, "--quiet" | "--silent") || is_flag(text) && !text.starts_with("--") && text.contains('n');
+    let is_quiet = |text: &str| {
+        matches!(text, "--quiet" | "--silent") || is_flag(text) && !text.starts_with("--") && text.contains('n')
+    };
     let prints = |command: &str| {
         command.trim().strip_suffix('p').is_some_and(|lines| lines.is_empty() || lines.splitn(2, ',').all(is_number))
     };

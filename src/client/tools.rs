@@ -57,7 +57,8 @@ pub const UNPROMPTED: &[&str] = &[
 pub const INTERACTIVE: &[&str] = &["AskUserQuestion", "ExitPlanMode"];
 const FURTHER: &[&str] = &["Task", "SlashCommand", "RemoteTrigger", "PushNotification", "Workflow", "Artifact"];
 /// Fields that hold the text of files and prompts.
-pub const BULK_FIELDS: &[&str] = &["content", "old_string", "new_string", "edits", "new_source", "prompt", "plan", "todos"];
+pub const BULK_FIELDS: &[&str] =
+    &["content", "old_string", "new_string", "edits", "new_source", "prompt", "plan", "todos"];
 /// The agent that starts when a call names none.
 pub const DEFAULT_AGENT: &str = "general-purpose";
 

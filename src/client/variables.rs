@@ -31,7 +31,8 @@ const RESERVED: &[&str] = &[
 /// Whether an allow rule looks past this `NAME=value`, as written.
 pub fn is_harmless_prefix(assignment: &str) -> bool {
     let Some((name, value)) = assignment.split_once('=') else { return false };
-    let is_simple = !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./:-".contains(&byte));
+    let is_simple =
+        !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./:-".contains(&byte));
     let is_safe_locale = || {
         let value = value.to_ascii_lowercase();
         matches!(value.as_str(), "c" | "posix") || value.ends_with(".utf-8") || value.ends_with(".utf8")

@@ -61,7 +61,16 @@ impl Calls {
         let files = if is_folder { transcripts_in(path)? } else { vec![path.to_owned()] };
         let bytes = files.iter().map(|file| file.metadata().ok().filter(|it| it.is_file()).map(|it| it.len())).sum();
         let (name, waiting) = (source::display_name(path), files.into_iter());
-        let mut calls = Self { name, kind: Kind::Transcript, bytes, waiting, current: None, sniffed: None, started: None, next_line: 1 };
+        let mut calls = Self {
+            name,
+            kind: Kind::Transcript,
+            bytes,
+            waiting,
+            current: None,
+            sniffed: None,
+            started: None,
+            next_line: 1,
+        };
         if !is_folder {
             calls.kind = Kind::Text;
             let first = calls.next_chunk()?.unwrap_or_default();
@@ -87,26 +96,32 @@ impl Calls {
         let mut seen = FxHashSet::default();
         let (mut skipped, mut problems) = (0, 0);
         let batches = std::iter::from_fn(|| self.next_batch().transpose());
-        parallel::in_order(batches, |batch| batch.items(kind, &work), |(items, unreadable): (Vec<Item<T>>, usize)| {
-            skipped += unreadable;
-            for item in items {
-                match &item {
-                    Item::Call { id: Some(id), .. } if !seen.insert(*id) => continue,
-                    Item::Problem { .. } if problems == limits::UNREADABLE_LINES => {
-                        bail!("{name}: giving up after {problems} lines that cannot be read")
+        parallel::in_order(
+            batches,
+            |batch| batch.items(kind, &work),
+            |(items, unreadable): (Vec<Item<T>>, usize)| {
+                skipped += unreadable;
+                for item in items {
+                    match &item {
+                        Item::Call { id: Some(id), .. } if !seen.insert(*id) => continue,
+                        Item::Problem { .. } if problems == limits::UNREADABLE_LINES => {
+                            bail!("{name}: giving up after {problems} lines that cannot be read")
+                        }
+                        Item::Problem { .. } => problems += 1,
+                        _ => {}
                     }
-                    Item::Problem { .. } => problems += 1,
-                    _ => {}
+                    consume(item)?;
                 }
-                consume(item)?;
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         Ok(skipped)
     }
 
     fn next_batch(&mut self) -> Result<Option<Batch>> {
-        let Some(bytes) = self.sniffed.take().map_or_else(|| self.next_chunk(), |first| Ok(Some(first)))? else { return Ok(None) };
+        let Some(bytes) = self.sniffed.take().map_or_else(|| self.next_chunk(), |first| Ok(Some(first)))? else {
+            return Ok(None);
+        };
         if self.kind == Kind::Transcript && self.started.is_none() {
             self.started = lines(&bytes).find_map(|line| transcript::cwd_of(str::from_utf8(line).ok()?)).map(Arc::from);
         }
@@ -131,7 +146,11 @@ impl Calls {
                     return Ok(Some(b"{".to_vec()));
                 }
                 Some(Chunk::LongLine) => {
-                    bail!("{name}:{}: this line is longer than the limit of {} MiB", self.next_line, limits::LINE_BYTES >> 20)
+                    bail!(
+                        "{name}:{}: this line is longer than the limit of {} MiB",
+                        self.next_line,
+                        limits::LINE_BYTES >> 20
+                    )
                 }
                 None => self.current = None,
             }
@@ -144,20 +163,25 @@ impl Batch {
     fn items<T>(self, kind: Kind, work: impl Fn(&Entry) -> T) -> (Vec<Item<T>>, usize) {
         let mut items = Vec::new();
         let mut skipped = 0;
-        for (bytes, line) in lines(&self.bytes).zip(self.first_line..).filter(|(bytes, _)| !bytes.trim_ascii().is_empty()) {
+        for (bytes, line) in
+            lines(&self.bytes).zip(self.first_line..).filter(|(bytes, _)| !bytes.trim_ascii().is_empty())
+        {
             let text = str::from_utf8(bytes).map_err(|_| NOT_UTF8);
             let call = |id, entry: Entry| Item::Call { result: work(&entry), entry, line, id };
             if kind == Kind::Transcript {
                 let mut emit = |event| {
                     items.push(match event {
-                        Event::Call(id, entry) => call(id, Entry { project: self.started.as_deref().map(str::to_owned), ..entry }),
+                        Event::Call(id, entry) => {
+                            call(id, Entry { project: self.started.as_deref().map(str::to_owned), ..entry })
+                        }
                         Event::Refusal(id) => Item::Refusal(id),
                     });
                 };
                 skipped += usize::from(!text.is_ok_and(|text| transcript::parse_line(text, &mut emit).is_ok()));
                 continue;
             }
-            let text = text.and_then(|text| if kind == Kind::Text && text.contains('\0') { Err(NOT_TEXT) } else { Ok(text) });
+            let text =
+                text.and_then(|text| if kind == Kind::Text && text.contains('\0') { Err(NOT_TEXT) } else { Ok(text) });
             match text.map_err(str::to_owned).and_then(|text| commands::parse_line(text, kind == Kind::JsonLines)) {
                 Ok(entry) => items.extend(entry.map(|entry| call(None, entry))),
                 Err(message) => items.push(Item::Problem { line, message }),
@@ -183,7 +207,10 @@ fn sniff(bytes: &[u8], name: &str) -> Result<Kind> {
         Ok(Kind::Transcript)
     } else if texts.first().is_some_and(is_document) && texts.iter().any(|line| line.contains("\"permissions\"")) {
         bail!("{name} holds settings, not calls; the order of the arguments is RULES, then COMMANDS")
-    } else if !starts_as_json && texts.first().is_some_and(is_document) && texts.iter().any(|line| line.contains("\"tool\"")) {
+    } else if !starts_as_json
+        && texts.first().is_some_and(is_document)
+        && texts.iter().any(|line| line.contains("\"tool\""))
+    {
         bail!("{name} is one JSON document; calls go one object to a line")
     } else {
         Ok(if starts_as_json { Kind::JsonLines } else { Kind::Text })
@@ -200,7 +227,10 @@ fn transcripts_in(folder: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     if files.is_empty() {
-        bail!("{} holds no transcripts (.jsonl files); the order of the arguments is RULES, then COMMANDS", folder.display());
+        bail!(
+            "{} holds no transcripts (.jsonl files); the order of the arguments is RULES, then COMMANDS",
+            folder.display()
+        );
     }
     Ok(files)
 }

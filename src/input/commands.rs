@@ -1,13 +1,15 @@
 //! One line of a commands file: plain text, or a JSON object.
 
 use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::call::Call;
-use crate::client::tools::ToolKind;
-use crate::policy::{Decision, Outcome, Verdict};
+use crate::client::tools::{BULK_FIELDS, ToolKind};
+use crate::places::Places;
+use crate::policy::{Decision, Outcome, Policy, Query, Verdict};
 
 /// What a line says should happen to its call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +20,8 @@ pub enum Expectation {
 
 impl Expectation {
     fn from_word(word: &str) -> Option<Self> {
-        let mut all = Outcome::ALL.into_iter().filter(|it| *it != Outcome::Unknown).map(Self::Outcome).chain([Self::Unmatched]);
+        let mut all =
+            Outcome::ALL.into_iter().filter(|it| *it != Outcome::Unknown).map(Self::Outcome).chain([Self::Unmatched]);
         all.find(|expectation| word.trim().eq_ignore_ascii_case(expectation.name()))
     }
 
@@ -54,6 +57,30 @@ pub struct Entry {
     pub project: Option<String>,
 }
 
+impl Entry {
+    /// The folders that the call is judged against.
+    pub fn places<'a>(&self, usual: &'a Places) -> Cow<'a, Places> {
+        self.cwd.as_deref().map_or(Cow::Borrowed(usual), |cwd| usual.moved_to(cwd, self.project.as_deref()))
+    }
+
+    /// `explains` asks for the decision's parts.
+    pub fn decide(&self, policy: &Policy, explains: bool) -> Decision {
+        policy.resolve(&self.call, Query { places: &self.places(&policy.context.places), explains, ..policy.query() })
+    }
+
+    /// Equal for the same call in the same folder.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (&self.call.tool, &self.call.input, &self.cwd, &self.project).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// Drops the text of files and prompts, unless a rule looks at it.
+    pub fn slim(&mut self, policy: &Policy) {
+        self.call.input.retain(|field, _| !BULK_FIELDS.contains(&field.as_str()) || policy.tests_parameter(field));
+    }
+}
+
 impl From<Call> for Entry {
     fn from(call: Call) -> Self {
         Self { call, expect: None, cwd: None, project: None }
@@ -74,7 +101,8 @@ struct JsonLine<'a> {
 
 /// Whether a line is meant as JSON. A shell's `{ a; }` is not.
 pub fn is_json(line: &str) -> bool {
-    line.strip_prefix('{').is_some_and(|rest| rest.starts_with('"') || rest.trim_start().starts_with('"') && rest.contains("\":"))
+    line.strip_prefix('{')
+        .is_some_and(|rest| rest.starts_with('"') || rest.trim_start().starts_with('"') && rest.contains("\":"))
 }
 
 /// `Ok(None)` for a blank line or a comment. In a file that `is_json_lines`, any other text is an error.
@@ -105,14 +133,16 @@ fn parse_json(line: &str) -> Result<Entry, String> {
         format!(r#"{message}; a line looks like {{"tool": "Bash", "input": {{"command": "ls"}}}}"#)
     })?;
     let expect = line.expect.map(|word| {
-        Expectation::from_word(&word).ok_or_else(|| format!("`expect` is allow, ask, deny, classifier or unmatched, not `{word}`"))
+        Expectation::from_word(&word)
+            .ok_or_else(|| format!("`expect` is allow, ask, deny, classifier or unmatched, not `{word}`"))
     });
     let call = Call { tool: line.tool, input: line.input };
     if call.kind() == ToolKind::Bash && call.subject().is_none() {
         return Err("a Bash call needs a string `command` in its `input`".to_owned());
     }
     if call.kind() == ToolKind::Other
-        && let Some(meant) = crate::client::tools::names().find(|name| *name != call.tool && name.eq_ignore_ascii_case(call.tool.trim()))
+        && let Some(meant) =
+            crate::client::tools::names().find(|name| *name != call.tool && name.eq_ignore_ascii_case(call.tool.trim()))
     {
         return Err(format!("there is no tool `{}`; it is spelt `{meant}`", call.tool));
     }

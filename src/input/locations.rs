@@ -27,9 +27,13 @@ impl Machine {
     /// A `home` that is given settles both, so that a run can be repeated anywhere.
     pub fn new(home: Option<&Path>) -> Result<Self> {
         let moved = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| home.is_none() && !folder.is_empty());
-        let home = home.map(Path::to_owned).or_else(std::env::home_dir).context("cannot find the home folder; give --home")?;
+        let home =
+            home.map(Path::to_owned).or_else(std::env::home_dir).context("cannot find the home folder; give --home")?;
         let home = absolute(&home)?;
-        Ok(Self { config: moved.map_or_else(|| Ok(home.join(".claude")), |folder| absolute(Path::new(&folder)))?, home })
+        Ok(Self {
+            config: moved.map_or_else(|| Ok(home.join(".claude")), |folder| absolute(Path::new(&folder)))?,
+            home,
+        })
     }
 
     /// The files that the client looks for when started in `folder`, each with the name to show for it.
@@ -39,19 +43,25 @@ impl Machine {
         let managed = Path::new(MANAGED_FOLDER);
         let drop_ins = std::fs::read_dir(managed.join("managed-settings.d")).into_iter().flatten().flatten();
         let is_read = |name: &str| name.ends_with(".json") && !name.starts_with('.');
-        let mut paths: Vec<_> = drop_ins.filter(|it| is_read(&it.file_name().to_string_lossy())).map(|it| it.path()).collect();
+        let mut paths: Vec<_> =
+            drop_ins.filter(|it| is_read(&it.file_name().to_string_lossy())).map(|it| it.path()).collect();
         paths.sort();
         paths.insert(0, managed.join("managed-settings.json"));
         let mut files: Vec<_> = paths.into_iter().map(|path| (Scope::Managed, path.clone(), shown(path))).collect();
 
         let user = self.config.join("settings.json");
-        let name = user.strip_prefix(&self.home).map_or_else(|_| shown(user.clone()), |rest| shown(Path::new("~").join(rest)));
+        let name =
+            user.strip_prefix(&self.home).map_or_else(|_| shown(user.clone()), |rest| shown(Path::new("~").join(rest)));
         if whole.join(PROJECT_FILE) != user {
             files.push((Scope::Project, whole.join(PROJECT_FILE), shown(folder.join(PROJECT_FILE))));
         }
         files.push((Scope::User, user, name));
         if let Some((levels @ 1.., root)) = whole.ancestors().enumerate().find(|(_, root)| root.join(".git").exists()) {
-            files.push((Scope::Local, root.join(LOCAL_FILE), shown(folder.join("../".repeat(levels)).join(LOCAL_FILE))));
+            files.push((
+                Scope::Local,
+                root.join(LOCAL_FILE),
+                shown(folder.join("../".repeat(levels)).join(LOCAL_FILE)),
+            ));
         }
         files.push((Scope::Local, whole.join(LOCAL_FILE), shown(folder.join(LOCAL_FILE))));
         Ok(files)

@@ -24,7 +24,9 @@ pub enum RemarkKind {
     Dropped(String),
     NotARule,
     /// A key that does nothing, and the one that was probably meant.
-    UnknownKey { meant: Option<&'static str> },
+    UnknownKey {
+        meant: Option<&'static str>,
+    },
     ListOutsidePermissions,
     /// A later key of the same name replaces this one.
     RepeatedKey,
@@ -54,18 +56,24 @@ pub struct RulesFile {
 impl RulesFile {
     /// `base` is the folder that `/x` starts from, where that is not the project.
     pub fn parse(source: Source, scope: Scope, base: Option<String>, reading: Reading) -> Result<Self> {
-        let is_named_json = source.path.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        let is_named_json =
+            source.path.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("json"));
         let mut lines = source.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//"));
         let is_json = is_named_json || lines.next().is_some_and(|line| line.starts_with('{') || line.starts_with("/*"));
         drop(lines);
         let mut file = Self::empty(Origin { source, scope, base, is_json });
-        if is_json { settings::read(&mut file, reading)? } else { rules_text::read(&mut file, reading)? }
+        if is_json {
+            settings::read(&mut file, reading)?
+        } else {
+            rules_text::read(&mut file, reading)?
+        }
         Ok(file)
     }
 
     /// The rules of a flag such as `--allowedTools`, which may be a list separated by commas or spaces.
     pub fn from_flag(flag: &str, behavior: Behavior, list: &str, dialect: Dialect) -> Result<Self> {
-        let mut file = Self::empty(Origin { source: Source::new(flag, list), scope: Scope::Cli, base: None, is_json: false });
+        let mut file =
+            Self::empty(Origin { source: Source::new(flag, list), scope: Scope::Cli, base: None, is_json: false });
         let origin = Arc::clone(&file.origin);
         let mut depth = 0_usize;
         let is_separator = |char: char| {
@@ -79,14 +87,26 @@ impl RulesFile {
     }
 
     fn empty(origin: Origin) -> Self {
-        Self { origin: Arc::new(origin), rules: Vec::new(), settings: Value::Null, remarks: Vec::new(), unlabelled: Vec::new() }
+        Self {
+            origin: Arc::new(origin),
+            rules: Vec::new(),
+            settings: Value::Null,
+            remarks: Vec::new(),
+            unlabelled: Vec::new(),
+        }
     }
 
     pub(super) fn location(&self, span: Range<usize>) -> Location {
         Location { origin: Arc::clone(&self.origin), span }
     }
 
-    pub(super) fn add_rule(&mut self, text: &str, behavior: Behavior, span: Range<usize>, dialect: Dialect) -> Result<()> {
+    pub(super) fn add_rule(
+        &mut self,
+        text: &str,
+        behavior: Behavior,
+        span: Range<usize>,
+        dialect: Dialect,
+    ) -> Result<()> {
         let location = self.location(span);
         if text.len() > limits::RULE_BYTES {
             bail!("{location}: this rule is longer than the limit of {} KiB", limits::RULE_BYTES >> 10);
@@ -118,7 +138,9 @@ impl RulesFile {
     /// The `permissions` object to paste: the rules in their given order, and the other keys as they were.
     pub fn permissions_block(&self) -> Map<String, Value> {
         let mut block = self.settings["permissions"].as_object().cloned().unwrap_or_default();
-        let is_kept = |rule: &&Rule| self.origin.is_json || !matches!(rule.pattern, Pattern::Broken(defect) if defect.is_malformed());
+        let is_kept = |rule: &&Rule| {
+            self.origin.is_json || !matches!(rule.pattern, Pattern::Broken(defect) if defect.is_malformed())
+        };
         for behavior in Behavior::ALL {
             let rules = self.rules.iter().filter(|rule| rule.behavior == behavior).filter(is_kept);
             let texts: Vec<Value> = rules.map(|rule| rule.text.as_str().into()).collect();

@@ -31,7 +31,8 @@ pub(super) fn read(file: &mut RulesFile, reading: Reading) -> Result<()> {
     // A comment that looks like a header and disagrees with the real one, if any.
     let mut false_header = None;
     for whole_line in source.lines() {
-        let line = whole_line.trim_matches(|char: char| char.is_whitespace() || matches!(char, '\u{feff}' | '\u{200b}'));
+        let line =
+            whole_line.trim_matches(|char: char| char.is_whitespace() || matches!(char, '\u{feff}' | '\u{200b}'));
         let location = file.location(source.span_of(line));
         if line.len() > limits::RULE_BYTES {
             bail!("{location}: this line is longer than the limit of {} KiB", limits::RULE_BYTES >> 10);
@@ -53,9 +54,8 @@ pub(super) fn read(file: &mut RulesFile, reading: Reading) -> Result<()> {
             }
             // `[denied]` or `Deny these:` starts a section, and its rules must not fall under the one before.
             if line.starts_with('[') || line.ends_with([':', '[']) {
-                false_header = Some((line, header_in_comment(line, false).unwrap_or(Behavior::Deny))).filter(|_| {
-                    header.is_some() || header_in_comment(line, false).is_some()
-                });
+                false_header = Some((line, header_in_comment(line, false).unwrap_or(Behavior::Deny)))
+                    .filter(|_| header.is_some() || header_in_comment(line, false).is_some());
             }
             continue;
         };
@@ -91,15 +91,23 @@ fn header_in_comment(comment: &str, has_header: bool) -> Option<Behavior> {
         "deny" | "denied" | "denies" | "denylist" | "disallow" | "disallowed" | "block" | "blocked" => Behavior::Deny,
         _ => return None,
     };
-    let is_bare = words.all(|word| matches!(word, "rules" | "list" | "commands" | "tools" | "these" | "first" | "section"));
+    let is_bare =
+        words.all(|word| matches!(word, "rules" | "list" | "commands" | "tools" | "these" | "first" | "section"));
     // A rule that was commented out is no header.
-    (is_bare || !has_header && behavior != Behavior::Allow && !comment.contains('(') && !comment.contains("mcp__")).then_some(behavior)
+    (is_bare || !has_header && behavior != Behavior::Allow && !comment.contains('(') && !comment.contains("mcp__"))
+        .then_some(behavior)
 }
 
 fn without_bullet(line: &str) -> &str {
     let numbered = line.trim_start_matches(|char: char| char.is_ascii_digit());
-    let rest = if numbered.len() < line.len() { numbered.strip_prefix(['.', ')']) } else { line.strip_prefix(['-', '*', '+', '•']) };
-    let Some(rest) = rest.filter(|rest| rest.starts_with(char::is_whitespace)).map(str::trim_start) else { return line };
+    let rest = if numbered.len() < line.len() {
+        numbered.strip_prefix(['.', ')'])
+    } else {
+        line.strip_prefix(['-', '*', '+', '•'])
+    };
+    let Some(rest) = rest.filter(|rest| rest.starts_with(char::is_whitespace)).map(str::trim_start) else {
+        return line;
+    };
     ["[ ] ", "[x] "].iter().find_map(|checkbox| rest.strip_prefix(checkbox)).unwrap_or(rest)
 }
 
@@ -107,11 +115,13 @@ fn lead(line: &str) -> (Lead, &str) {
     // `deny Bash(x)` in backticks.
     let inner = line.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).filter(|inner| !inner.contains('`'));
     let text = inner.unwrap_or(line).trim_start_matches(['[', '"', '\'', '*', '`', ' ']);
-    let (word, rest) = text.split_at(text.find(|char: char| !char.is_ascii_alphanumeric() && char != '_').unwrap_or(text.len()));
+    let (word, rest) =
+        text.split_at(text.find(|char: char| !char.is_ascii_alphanumeric() && char != '_').unwrap_or(text.len()));
     let Some(behavior) = Behavior::from_word(word) else { return (Lead::Nothing, line) };
     let rest = rest.trim_start_matches(['"', '\'', '*', '`']).trim_start();
     let rest = rest.strip_prefix(']').filter(|_| line.starts_with('[')).unwrap_or(rest);
-    let rest = rest.strip_prefix([':', '=', ',']).map_or(rest, |rest| rest.strip_prefix("**").unwrap_or(rest)).trim_start();
+    let rest =
+        rest.strip_prefix([':', '=', ',']).map_or(rest, |rest| rest.strip_prefix("**").unwrap_or(rest)).trim_start();
     match rest.strip_prefix('[') {
         Some(list) => (Lead::Header(behavior), list),
         None if rest.is_empty() || rest.starts_with('#') => (Lead::Header(behavior), ""),
@@ -121,7 +131,9 @@ fn lead(line: &str) -> (Lead, &str) {
 
 /// The rules on a line, and whether a pasted list ends there. `None` if the line has anything else.
 fn items(mut rest: &str) -> Option<(Vec<Item<'_>>, bool)> {
-    if rest.starts_with("```") || matches!(rest.replace(['"', ' '], "").as_str(), "permissions:{" | "permissions:" | "---") {
+    if rest.starts_with("```")
+        || matches!(rest.replace(['"', ' '], "").as_str(), "permissions:{" | "permissions:" | "---")
+    {
         return Some((Vec::new(), false));
     }
     let mut items = Vec::new();
@@ -154,7 +166,9 @@ fn quoted(text: &str) -> Option<Item<'_>> {
         Some(Ok(rule)) if may_follow_rule(&text[strings.byte_offset()..]) => (Cow::Owned(rule), strings.byte_offset()),
         _ => {
             let mut ends = text.match_indices(close).map(|(at, _)| at).filter(|&at| at > 0);
-            let end = ends.find(|&at| may_follow_rule(&text[at + close.len_utf8()..]) && has_rule_shape(&text[open.len_utf8()..at]))?;
+            let end = ends.find(|&at| {
+                may_follow_rule(&text[at + close.len_utf8()..]) && has_rule_shape(&text[open.len_utf8()..at])
+            })?;
             (Cow::Borrowed(&text[open.len_utf8()..end]), end + close.len_utf8())
         }
     };
@@ -168,7 +182,9 @@ fn has_rule_shape(text: &str) -> bool {
 fn unquoted(text: &str) -> Option<Item<'_>> {
     let name = name_length(text)?;
     let after_name = &text[name..];
-    let length = if after_name.trim_start().starts_with('(') && (after_name.starts_with('(') || tools::is_known(&text[..name])) {
+    let length = if after_name.trim_start().starts_with('(')
+        && (after_name.starts_with('(') || tools::is_known(&text[..name]))
+    {
         let mut depth = 0;
         let mut closings = text.match_indices(['(', ')']).filter_map(|(at, bracket)| {
             depth += if bracket == "(" { 1 } else { -1 };
@@ -185,8 +201,10 @@ fn unquoted(text: &str) -> Option<Item<'_>> {
 
 /// The length of the tool's name that `text` starts with.
 fn name_length(text: &str) -> Option<usize> {
-    let is_name = text.starts_with(|first: char| first.is_ascii_uppercase() || first == '*') || text.starts_with("mcp__");
-    is_name.then(|| text.find(|char: char| !char.is_ascii_alphanumeric() && !"_-*.".contains(char)).unwrap_or(text.len()))
+    let is_name =
+        text.starts_with(|first: char| first.is_ascii_uppercase() || first == '*') || text.starts_with("mcp__");
+    is_name
+        .then(|| text.find(|char: char| !char.is_ascii_alphanumeric() && !"_-*.".contains(char)).unwrap_or(text.len()))
 }
 
 /// The end of the line, or a separator and another rule.
@@ -194,7 +212,8 @@ fn may_follow_rule(rest: &str) -> bool {
     let next = rest.trim_start_matches([',', ' ', '\t']);
     let name = next.trim_start_matches(['"', '\'', '`']);
     let name = name_length(name).map(|length| &name[..length]);
-    is_end(rest) || next.len() < rest.len() && name.is_some_and(|name| tools::is_known(name) || name.starts_with("mcp__"))
+    is_end(rest)
+        || next.len() < rest.len() && name.is_some_and(|name| tools::is_known(name) || name.starts_with("mcp__"))
 }
 
 /// `"defaultMode": "plan",`, pasted along with the rules.

@@ -38,8 +38,17 @@ pub struct Setup {
     pub machine: Machine,
     /// The position in `files` of the one whose settings block is shown.
     block: Option<usize>,
-    /// The positions of those that the user named, rather than a folder holding them.
-    named: Vec<usize>,
+    /// How each of `files` came to be loaded.
+    ways: Vec<Way>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Way {
+    /// It is RULES.
+    Named,
+    /// RULES is a folder that the client would load it for.
+    Found,
+    Flag,
 }
 
 impl Setup {
@@ -56,41 +65,47 @@ impl Setup {
         let parse = |source: Source, scope: Scope| {
             let base = match scope {
                 Scope::User => Some(machine.config.clone()),
-                Scope::Flag => source.path.as_deref().map(absolute).transpose()?.and_then(|path| Some(path.parent()?.to_owned())),
+                Scope::Flag => {
+                    source.path.as_deref().map(absolute).transpose()?.and_then(|path| Some(path.parent()?.to_owned()))
+                }
                 _ => None,
             };
             RulesFile::parse(source, scope, base.as_deref().map(from_native), request.reading)
         };
 
-        // Each file, whether the user named it, and whether its block is shown.
+        // Each file, how it came to be loaded, and whether its block is shown.
         let mut files = Vec::new();
         if is_folder {
             let shown = if let Some(&[only]) = request.sources.as_deref() { only } else { Scope::Project };
             for (scope, path, name) in machine.files_for(rules)? {
-                if (scope == Scope::Managed || request.sources.as_ref().is_none_or(|it| it.contains(&scope))) && path.exists() {
-                    files.push((parse(Source::read(&path, name)?, scope)?, false, scope == shown));
+                if (scope == Scope::Managed || request.sources.as_ref().is_none_or(|it| it.contains(&scope)))
+                    && path.exists()
+                {
+                    files.push((parse(Source::read(&path, name)?, scope)?, Way::Found, scope == shown));
                 }
             }
         } else {
-            files.push((parse(Source::read(rules, display_name(rules))?, scope)?, true, true));
+            files.push((parse(Source::read(rules, display_name(rules))?, scope)?, Way::Named, true));
         }
         for (scope, path) in &request.further_files {
-            let source = match path.to_str().filter(|text| *scope == Scope::Flag && text.trim_start().starts_with('{')) {
+            let source = match path.to_str().filter(|text| *scope == Scope::Flag && text.trim_start().starts_with('{'))
+            {
                 Some(json) => Source::new("--settings", json),
                 None => Source::read(path, display_name(path))?,
             };
-            files.push((parse(source, *scope)?, true, false));
+            files.push((parse(source, *scope)?, Way::Flag, false));
         }
         for (flag, behavior, list) in &request.flag_rules {
-            files.push((RulesFile::from_flag(flag, *behavior, list, request.reading.dialect)?, true, false));
+            files.push((RulesFile::from_flag(flag, *behavior, list, request.reading.dialect)?, Way::Flag, false));
         }
         files.sort_by_key(|(file, ..)| file.origin.scope);
         let block = files.iter().rposition(|&(_, _, is_shown)| is_shown);
-        let named = (0..files.len()).filter(|&at| files[at].1).collect();
+        let ways = files.iter().map(|&(_, way, _)| way).collect();
         let files: Vec<_> = files.into_iter().map(|(file, ..)| file).collect();
 
         let folders = files.iter().filter_map(|file| file.permission("additionalDirectories").as_array()).flatten();
-        let folders: Vec<_> = folders.filter_map(|folder| Some(places.resolve_from(&places.project, folder.as_str()?))).collect();
+        let folders: Vec<_> =
+            folders.filter_map(|folder| Some(places.resolve_from(&places.project, folder.as_str()?))).collect();
         if folders.len() > limits::WORKING_FOLDERS {
             bail!("there are more additional directories than the limit of {}", limits::WORKING_FOLDERS);
         }
@@ -98,12 +113,18 @@ impl Setup {
         let switches = switches(&files);
         let mode = request.mode.or_else(|| default_mode(&files, false)).map(|mode| switches.grant(mode));
         let context = Context { places, mode, switches, dialect: request.reading.dialect, follows_links: is_folder };
-        Ok(Self { policy: Policy::new(merged_rules(&files)?, context), files, machine, block, named })
+        Ok(Self { policy: Policy::new(merged_rules(&files)?, context), files, machine, block, ways })
     }
 
     /// Fails if a file that the user named is one that the client would drop.
     pub fn refuse_broken(self) -> Result<Self> {
-        match self.named.iter().find_map(|&at| self.files[at].drop_reason()) {
+        match self
+            .files
+            .iter()
+            .zip(&self.ways)
+            .filter(|(_, way)| **way != Way::Found)
+            .find_map(|(file, _)| file.drop_reason())
+        {
             Some(reason) => bail!(reason),
             None => Ok(self),
         }
@@ -114,8 +135,9 @@ impl Setup {
         self.block.map(|at| &self.files[at])
     }
 
-    pub fn is_named(&self, file: usize) -> bool {
-        self.named.contains(&file)
+    /// The files that RULES stands for.
+    pub fn given_files(&self) -> impl Iterator<Item = &RulesFile> {
+        self.files.iter().zip(&self.ways).filter(|(_, way)| **way != Way::Flag).map(|(file, _)| file)
     }
 
     /// `defaultMode` as written, even where the client ignores it.
@@ -139,7 +161,8 @@ fn places(project: Option<&Path>, request: &Request, machine: &Machine, is_folde
 
 fn merged_rules(files: &[RulesFile]) -> Result<Vec<crate::rule::Rule>> {
     let is_managed = |file: &RulesFile| file.origin.scope == Scope::Managed;
-    let is_managed_only = files.iter().any(|file| is_managed(file) && file.settings["allowManagedPermissionRulesOnly"] == true);
+    let is_managed_only =
+        files.iter().any(|file| is_managed(file) && file.settings["allowManagedPermissionRulesOnly"] == true);
     let mut rules: Vec<_> = files.iter().flat_map(|file| &file.rules).cloned().collect();
     if rules.len() > limits::RULE_COUNT {
         bail!("there are more rules than the limit of {}", limits::RULE_COUNT);
@@ -177,7 +200,8 @@ fn switches(files: &[RulesFile]) -> Switches {
     Switches {
         block_reads_outside: any("blockReadsOutsideWorkingDirectories", true.into()),
         block_writes_outside: any("blockWritesOutsideWorkingDirectories", true.into()),
-        deny_instead_of_prompting: trusted.find_map(|file| file.permission("denyInsteadOfPrompting").as_bool()) == Some(true),
+        deny_instead_of_prompting: trusted.find_map(|file| file.permission("denyInsteadOfPrompting").as_bool())
+            == Some(true),
         no_classifier_in_plan: personal.any(|file| file.settings["useAutoModeDuringPlan"] == false),
         auto_disabled: any("disableAutoMode", "disable".into()),
         bypass_disabled: any("disableBypassPermissionsMode", "disable".into()),

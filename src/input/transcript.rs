@@ -120,13 +120,20 @@ pub fn parse_line(line: &str, emit: &mut impl FnMut(Event)) -> Result<(), Unread
     parse_nested(line, None, 0, emit)
 }
 
-fn parse_nested(text: &str, outer_cwd: Option<&RawValue>, depth: usize, emit: &mut impl FnMut(Event)) -> Result<(), Unreadable> {
+fn parse_nested(
+    text: &str,
+    outer_cwd: Option<&RawValue>,
+    depth: usize,
+    emit: &mut impl FnMut(Event),
+) -> Result<(), Unreadable> {
     let line: Line = serde_json::from_str(text).map_err(|_| Unreadable)?;
     let cwd = line.cwd.or(outer_cwd);
     match line.kind.as_ref() {
         "assistant" | "user" => {}
         "progress" if depth < MOST_NESTING => {
-            let Some(Ok(progress)) = line.data.map(|data| serde_json::from_str::<Progress>(data.get())) else { return Ok(()) };
+            let Some(Ok(progress)) = line.data.map(|data| serde_json::from_str::<Progress>(data.get())) else {
+                return Ok(());
+            };
             for inner in progress.message.into_iter().chain(progress.normalized_messages) {
                 // Other kinds of progress have other things under `message`.
                 parse_nested(inner.get(), cwd, depth + 1, emit).ok();
@@ -147,7 +154,9 @@ fn parse_nested(text: &str, outer_cwd: Option<&RawValue>, depth: usize, emit: &m
                 let entry = Entry { cwd, ..Call { tool, input: block.input.unwrap_or_default() }.into() };
                 emit(Event::Call((!block.id.is_empty()).then(|| CallId::new(&block.id)), entry));
             }
-            ("tool_result", _) if block.is_error == Some(true) && (is_refused || block.content.is_some_and(says_no)) => {
+            ("tool_result", _)
+                if block.is_error == Some(true) && (is_refused || block.content.is_some_and(says_no)) =>
+            {
                 emit(Event::Refusal(CallId::new(&block.id)));
             }
             _ => {}

@@ -31,7 +31,9 @@ impl CommandPattern {
         let shape = Wildcard::with_escapes(&collapse(pattern.trim()));
         match shape.chunks() {
             [_] => Self { form: Form::Exact, shape: Wildcard::exact(pattern), optional_tail: false },
-            [head, tail] if head.ends_with(' ') && tail.is_empty() => Self { form: Form::Glob, shape, optional_tail: true },
+            [head, tail] if head.ends_with(' ') && tail.is_empty() => {
+                Self { form: Form::Glob, shape, optional_tail: true }
+            }
             _ => Self { form: Form::Glob, shape, optional_tail: false },
         }
     }
@@ -57,7 +59,8 @@ impl CommandPattern {
 pub fn collapse(text: &str) -> Cow<'_, str> {
     let bytes = text.as_bytes();
     // `fold`, not `any`: without an early exit the compiler vectorises the scan.
-    let doubled = bytes.iter().zip(bytes.iter().skip(1)).fold(false, |seen, (&a, &b)| seen | ((a == b' ') & (b == b' ')));
+    let doubled =
+        bytes.iter().zip(bytes.iter().skip(1)).fold(false, |seen, (&a, &b)| seen | ((a == b' ') & (b == b' ')));
     if !doubled && !bytes.contains(&b'\t') {
         return Cow::Borrowed(text);
     }

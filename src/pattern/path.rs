@@ -19,7 +19,10 @@ pub enum Anchor {
 pub enum Token {
     Char(char),
     /// `?` is the negation of the empty class.
-    Class { negated: bool, ranges: Vec<RangeInclusive<char>> },
+    Class {
+        negated: bool,
+        ranges: Vec<RangeInclusive<char>>,
+    },
     Star,
 }
 

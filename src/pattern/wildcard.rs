@@ -58,7 +58,10 @@ impl Wildcard {
         let [first, middle @ .., last] = self.chunks.as_slice() else { return text == self.head() };
         let inner = text.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
         inner.is_some_and(|inner| {
-            middle.iter().try_fold(inner, |rest, chunk| Some(&rest[rest.find(chunk.as_str())? + chunk.len()..])).is_some()
+            middle
+                .iter()
+                .try_fold(inner, |rest, chunk| Some(&rest[rest.find(chunk.as_str())? + chunk.len()..]))
+                .is_some()
         })
     }
 

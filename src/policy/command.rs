@@ -34,7 +34,9 @@ impl Judge<'_> {
         }
         let text = call.subject().unwrap_or_default().trim();
         let Ok(script) = Script::parse(text, &self.query.places.home) else {
-            return whole_tool.deny.map_or(Cause::Unanalysed("the command is too long or too deeply nested").into(), Ruling::rule);
+            return whole_tool
+                .deny
+                .map_or(Cause::Unanalysed("the command is too long or too deeply nested").into(), Ruling::rule);
         };
         let mut findings = Findings::default();
         let mut moves = self.moves(&script);
@@ -48,17 +50,21 @@ impl Judge<'_> {
             return denial;
         }
         // The client tries wildcards against the command as a whole only when a check or a pipe is about to prompt.
-        let is_checked = matches!(unrestricted.cause, Cause::Check(check) if !matches!(check, Check::Elaborate | Check::Suspended));
+        let is_checked =
+            matches!(unrestricted.cause, Cause::Check(check) if !matches!(check, Check::Elaborate | Check::Suspended));
         let is_stopped = findings.question.is_some() || matches!(unrestricted.cause, Cause::NoRule | Cause::Check(_));
         let whole = match is_checked || script.has_pipe && is_stopped || script.is_opaque() {
             true => self.whole_restrictions(text, &script, false),
             false => Found::default(),
         };
-        if let Some(restriction) = whole.deny.or(whole_tool.ask).map(Ruling::rule).or(findings.question).or(whole.ask.map(Ruling::rule)) {
+        if let Some(restriction) =
+            whole.deny.or(whole_tool.ask).map(Ruling::rule).or(findings.question).or(whole.ask.map(Ruling::rule))
+        {
             return restriction;
         }
         if script.obstacle == Some(Obstacle::Syntax) && self.depends_on_recovery(text, &unrestricted, whole_tool) {
-            return Cause::Unanalysed("it is not valid shell, and the client's reading of it cannot be foreseen").into();
+            return Cause::Unanalysed("it is not valid shell, and the client's reading of it cannot be foreseen")
+                .into();
         }
         match (whole_tool.allow, whole_tool.suspended) {
             _ if gravity(&unrestricted) > 0 => unrestricted,
@@ -89,7 +95,12 @@ impl Judge<'_> {
         };
         let unapproved = findings.unapproved.take();
         let obstacle = obstacle.filter(|_| script.obstacle != Some(Obstacle::Background) || unapproved.is_none());
-        let approved = || findings.grant.take().unwrap_or_else(|| Ruling::built_in(findings.approval.unwrap_or(Approval::RunsNothing)));
+        let approved = || {
+            findings
+                .grant
+                .take()
+                .unwrap_or_else(|| Ruling::built_in(findings.approval.unwrap_or(Approval::RunsNothing)))
+        };
         exact.map(Ruling::rule).or(obstacle).or(hazard).or(unapproved).unwrap_or_else(approved)
     }
 
@@ -99,11 +110,14 @@ impl Judge<'_> {
         let index = &self.policy.index;
         if runs_anyway {
             let starts = text.match_indices([';', '&', '|', '(', '\n', ' ', '`']).map(|(at, _)| &text[at + 1..]);
-            let could_match = |rest: &str| !index.restricting.candidates(&rest[..rest.floor_char_boundary(200)]).is_empty();
+            let could_match =
+                |rest: &str| !index.restricting.candidates(&rest[..rest.floor_char_boundary(200)]).is_empty();
             return starts.chain([text]).any(could_match);
         }
         let ends_in_operator = text.ends_with("&&") || text.ends_with("||");
-        unrestricted.rule.is_none() && !ends_in_operator && self.matches.iter().any(|&id| self.policy.rules[id].is_allow())
+        unrestricted.rule.is_none()
+            && !ends_in_operator
+            && self.matches.iter().any(|&id| self.policy.rules[id].is_allow())
     }
 
     fn part(&mut self, part: &Part, script: &Script, moves: &mut Moves, findings: &mut Findings) {
@@ -123,10 +137,19 @@ impl Judge<'_> {
         let denial = restrictions.deny.map(|rule| about_part(Ruling::rule(rule))).or(paths.denial);
         let question = restrictions.ask.map(|rule| about_part(Ruling::rule(rule)));
         if self.query.explains {
-            let ruling = [&denial, &question, &paths.objection, &hazard].into_iter().flatten().next().unwrap_or(&approval);
+            let ruling =
+                [&denial, &question, &paths.objection, &hazard].into_iter().flatten().next().unwrap_or(&approval);
             let (verdict, rule, cause, subject) = ruling.clone().into_fields(self.policy);
             let subject = subject.filter(|subject| subject != part.text);
-            self.parts.push(PartDecision { text: part.text.to_owned(), unwrapped: unwrapped.into_owned(), verdict, rule, cause, subject });
+            self.parts.push(PartDecision {
+                text: part.text.to_owned(),
+                unwrapped: unwrapped.into_owned(),
+                verdict,
+                rule,
+                cause,
+                needs_rule: !matches!(approval.cause, Cause::Rule | Cause::BuiltIn(_)),
+                subject,
+            });
         }
 
         findings.denial = findings.denial.take().or(denial);
@@ -139,13 +162,19 @@ impl Judge<'_> {
         }
         match approval.cause {
             // A Bash rule says more about the command than a path rule does.
-            Cause::Rule if findings.grant.as_ref().is_none_or(|noted| grants.allow.is_some() && self.is_path_grant(noted)) => {
+            Cause::Rule
+                if findings.grant.as_ref().is_none_or(|noted| grants.allow.is_some() && self.is_path_grant(noted)) =>
+            {
                 findings.grant = Some(approval);
             }
             Cause::Rule => {}
             Cause::BuiltIn(kind) if findings.approval != Some(Approval::AcceptedEdit) => findings.approval = Some(kind),
             Cause::BuiltIn(_) => {}
-            _ if findings.unapproved.as_ref().is_none_or(|noted| noted.cause != Cause::NoRule && approval.cause == Cause::NoRule) => {
+            _ if findings
+                .unapproved
+                .as_ref()
+                .is_none_or(|noted| noted.cause != Cause::NoRule && approval.cause == Cause::NoRule) =>
+            {
                 findings.unapproved = Some(about_part(approval));
             }
             _ => {}

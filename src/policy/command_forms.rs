@@ -70,7 +70,8 @@ impl Judge<'_> {
             // Only the first command loses its variables and wrappers.
             let command = wrappers::checked_command(first.command());
             if let Some(program) = command.first() {
-                let rest = &first.text_from(first.words.len() - command.len())[program.raw.len().min(first.text.len())..];
+                let rest =
+                    &first.text_from(first.words.len() - command.len())[program.raw.len().min(first.text.len())..];
                 let unwrapped = [program.text(), rest, &outline[first.text.len()..]].concat();
                 let written = std::mem::replace(&mut outline, unwrapped);
                 if written != outline && !exact {
@@ -102,7 +103,10 @@ impl Judge<'_> {
             text = allow_text(words, part.text_from(at));
             found = found.and(self.commands(index, &text, |_| true));
             let program = words[0].text();
-            if words[0].raw != program && !words[0].is_assignment() && let Some(rest) = text.strip_prefix(words[0].raw) {
+            if words[0].raw != program
+                && !words[0].is_assignment()
+                && let Some(rest) = text.strip_prefix(words[0].raw)
+            {
                 found = found.and(self.commands(index, &[program, rest].concat(), |_| true));
             }
             if let Some(wrapped) = text.strip_prefix("xargs ") {
@@ -121,7 +125,10 @@ impl Judge<'_> {
 /// The words without their quotes, one space apart.
 fn unquoted<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
     let length = words.iter().map(|word| word.text().len() + 1).sum::<usize>() - 1;
-    if length == written.len() && words.iter().all(|word| word.text().len() == word.raw.len()) && !written.contains(['\t', '$']) {
+    if length == written.len()
+        && words.iter().all(|word| word.text().len() == word.raw.len())
+        && !written.contains(['\t', '$'])
+    {
         return Cow::Borrowed(written);
     }
     let mut text = String::with_capacity(length + 1);
@@ -138,6 +145,7 @@ fn allow_text<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
         return Cow::Borrowed(written);
     }
     let assignments = words.iter().take_while(|word| word.is_assignment()).count();
-    let quoted = words.iter().enumerate().map(|(at, word)| if at < assignments { word.raw.into() } else { quote(word.text()) });
+    let quoted =
+        words.iter().enumerate().map(|(at, word)| if at < assignments { word.raw.into() } else { quote(word.text()) });
     Cow::Owned(quoted.collect::<Vec<_>>().join(" "))
 }

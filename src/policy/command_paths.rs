@@ -57,7 +57,9 @@ enum Use {
 
 impl Judge<'_> {
     pub(super) fn moves(&self, script: &Script) -> Moves {
-        let changes = |part: &&Part| checked_command(part.command()).first().is_some_and(|it| FOLDER_CHANGERS.contains(&it.text()));
+        let changes = |part: &&Part| {
+            checked_command(part.command()).first().is_some_and(|it| FOLDER_CHANGERS.contains(&it.text()))
+        };
         Moves { count: script.parts.iter().filter(changes).filter(|part| !self.stays(part)).count(), folder: None }
     }
 
@@ -80,7 +82,10 @@ impl Judge<'_> {
         if FOLDER_CHANGERS.contains(&program) && moves.count > 1 {
             ruling.object(Check::SeveralFolderChanges, part.text);
         }
-        if has_moved && (program == "git" || program == "xargs" && start_for_deny(words).is_some_and(|at| words[at].text() == "git")) {
+        if has_moved
+            && (program == "git"
+                || program == "xargs" && start_for_deny(words).is_some_and(|at| words[at].text() == "git"))
+        {
             ruling.object(Check::GitElsewhere, part.text);
         }
         if !self.query.checks_paths {
@@ -107,14 +112,21 @@ impl Judge<'_> {
             }
             if let ("cd", [folder]) = (program, &paths[..]) {
                 let from = moves.folder.as_deref().unwrap_or(&self.query.places.cwd);
-                moves.folder = Some(self.query.places.resolve_from(from, folder.text())).filter(|it| it.len() <= limits::PATH_BYTES);
+                moves.folder = Some(self.query.places.resolve_from(from, folder.text()))
+                    .filter(|it| it.len() <= limits::PATH_BYTES);
             }
         }
         for redirection in &part.redirections {
             if has_moved {
                 ruling.object(Check::FilesElsewhere, part.text);
             }
-            self.path(&redirection.target, if redirection.writes { Use::Output } else { Use::Input }, has_moved, moves, &mut ruling);
+            self.path(
+                &redirection.target,
+                if redirection.writes { Use::Output } else { Use::Input },
+                has_moved,
+                moves,
+                &mut ruling,
+            );
         }
         ruling
     }
@@ -143,7 +155,12 @@ impl Judge<'_> {
         let writes = matches!(usage, Use::Output | Use::Operand(Access::Write));
         let has_glob = written.contains(['*', '?', '[', '{']);
         let is_other_home = written.starts_with('~') && written.len() > 1 && !written.starts_with("~/");
-        if written.contains(['$', '`']) || written.starts_with('=') || is_other_home || has_glob && writes || written.len() > limits::PATH_BYTES {
+        if written.contains(['$', '`'])
+            || written.starts_with('=')
+            || is_other_home
+            || has_glob && writes
+            || written.len() > limits::PATH_BYTES
+        {
             return ruling.object(Check::UncheckablePath, written);
         }
         let path = if has_glob { glob_base(written) } else { written };
@@ -169,7 +186,9 @@ impl Judge<'_> {
             _ if is_inside => return,
             Use::Output | Use::Operand(Access::Write) => (Access::Write, Check::WriteOutside),
             _ if protected::own_folder(&target.path, self.query.places) == Some(OwnFolder::Readable) => return,
-            _ if self.policy.context.switches.block_reads_outside => return ruling.object(Check::BlockedOutside, written),
+            _ if self.policy.context.switches.block_reads_outside => {
+                return ruling.object(Check::BlockedOutside, written);
+            }
             _ => (Access::Read, Check::ReadOutside),
         };
         let noted = self.matches.len();
@@ -184,14 +203,20 @@ impl Judge<'_> {
 
     /// The operand of `rm` or `rmdir` that is, or could turn out to be, a critical path.
     fn critical_removal<'w>(&self, words: &'w [Word], has_moved: bool, script: &Script) -> Option<&'w str> {
-        if !REMOVERS.contains(&program_name(words.first()?.text())) || script.obstacle == Some(crate::shell::Obstacle::TooLong) {
+        if !REMOVERS.contains(&program_name(words.first()?.text()))
+            || script.obstacle == Some(crate::shell::Obstacle::TooLong)
+        {
             return None;
         }
         let is_critical = |word: &&Word| {
             let path = word.text();
             // `folder/*` empties the folder, which is as bad as removing it.
             let mut folder = path.trim_end_matches('/');
-            while let Some(rest) = folder.strip_suffix('*').map(|rest| rest.trim_end_matches('*')).filter(|it| it.is_empty() || it.ends_with('/')) {
+            while let Some(rest) = folder
+                .strip_suffix('*')
+                .map(|rest| rest.trim_end_matches('*'))
+                .filter(|it| it.is_empty() || it.ends_with('/'))
+            {
                 folder = rest.trim_end_matches('/');
             }
             let is_emptied = folder.len() < path.trim_end_matches('/').len();
@@ -203,14 +228,15 @@ impl Judge<'_> {
             let folder = if folder.is_empty() && path.starts_with('/') { "/" } else { folder };
             let is_relative = !path.starts_with(['/', '~']);
             !path.is_empty()
-                && (has_moved && is_relative && is_emptied || protected::is_critical(&self.query.places.resolve(folder), self.query.places))
+                && (has_moved && is_relative && is_emptied
+                    || protected::is_critical(&self.query.places.resolve(folder), self.query.places))
         };
         operands(&words[1..], &[]).into_iter().find(is_critical).map(Word::text)
     }
 }
 
 /// The folder that a glob searches.
-pub(super) fn glob_base(pattern: &str) -> &str {
+pub fn glob_base(pattern: &str) -> &str {
     let Some(wild) = pattern.find(['*', '?', '[', '{']) else { return pattern };
     pattern[..wild].rfind('/').map_or(".", |slash| &pattern[..slash.max(1)])
 }

@@ -130,7 +130,9 @@ impl Decision {
     /// Whether a person or the classifier has to answer, or would in a mode that prompts.
     pub fn prompts(&self) -> bool {
         match (self.verdict, self.cause, self.outcome) {
-            (Verdict::Allow | Verdict::Deny, ..) | (_, Cause::BuiltIn(_), _) | (.., Some(Outcome::Allow)) => false,
+            (Verdict::Allow | Verdict::Deny, ..)
+            | (_, Cause::BuiltIn(_) | Cause::Unanalysed(_), _)
+            | (.., Some(Outcome::Allow)) => false,
             (Verdict::Ask | Verdict::Unmatched, ..) => true,
         }
     }
@@ -145,6 +147,8 @@ pub struct PartDecision {
     pub verdict: Verdict,
     pub rule: Option<RuleId>,
     pub cause: Cause,
+    /// Whether it lacks a Bash rule, whatever else stops it.
+    pub needs_rule: bool,
     /// The path that settled it.
     pub subject: Option<String>,
 }

@@ -51,7 +51,10 @@ impl Judge<'_> {
         }
         let mut path = self.query.places.resolve(path);
         if call.tool == "Glob" {
-            path = self.query.places.resolve_from(&path, super::command_paths::glob_base(call.field("pattern").unwrap_or("*")));
+            path = self
+                .query
+                .places
+                .resolve_from(&path, super::command_paths::glob_base(call.field("pattern").unwrap_or("*")));
         }
         let target = self.target(path);
         let is_inside = self.is_inside(&target);
@@ -66,7 +69,9 @@ impl Judge<'_> {
     fn whole_tool_allow(&self, call: &Call, is_inside: bool) -> Option<RuleId> {
         let grants = |id: &RuleId| {
             let rule = &self.policy.rules[*id];
-            rule.is_allow() && rule.tool.matches(&call.tool) && (is_inside || rule.pattern != Pattern::Any { starred: true })
+            rule.is_allow()
+                && rule.tool.matches(&call.tool)
+                && (is_inside || rule.pattern != Pattern::Any { starred: true })
         };
         self.matches.iter().copied().filter(grants).min()
     }

@@ -62,7 +62,8 @@ impl Index {
         }
         match self.automaton() {
             Some(automaton) => {
-                let mut slots: Vec<_> = automaton.find_overlapping_iter(text).map(|hit| hit.pattern().as_usize()).collect();
+                let mut slots: Vec<_> =
+                    automaton.find_overlapping_iter(text).map(|hit| hit.pattern().as_usize()).collect();
                 slots.sort_unstable();
                 slots.dedup();
                 found.extend(slots.into_iter().flat_map(|slot| &self.needle_rules[slot]));

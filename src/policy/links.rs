@@ -13,7 +13,8 @@ pub(super) fn target(path: &str, places: &Places) -> Option<String> {
     for _ in 0..MOST_LINKS {
         // A working folder may itself lie behind a link, and is no less the working folder for that.
         let trusted = places.working_folders().find(|folder| is_within(&current, folder)).map_or(0, str::len);
-        let ends = current.match_indices('/').map(|(end, _)| end).chain([current.len()]).filter(|&end| end > trusted.max(2));
+        let ends =
+            current.match_indices('/').map(|(end, _)| end).chain([current.len()]).filter(|&end| end > trusted.max(2));
         let existing = ends.map_while(|end| Some((end, fs::symlink_metadata(&*to_native(&current[..end])).ok()?)));
         let Some((end, _)) = { existing }.find(|(_, metadata)| metadata.is_symlink()) else { break };
         let Ok(link) = fs::read_link(&*to_native(&current[..end])) else { break };

@@ -13,13 +13,14 @@ mod path_rules;
 mod reason;
 mod rule_index;
 
-pub use self::decision::{Approval, Cause, Check, Decision, Outcome, PartDecision, Verdict};
+pub use self::command_paths::glob_base;
 use self::decision::Ruling;
+pub use self::decision::{Approval, Cause, Check, Decision, Outcome, PartDecision, Verdict};
 use self::rule_index::RuleIndex;
 use crate::call::Call;
+use crate::client::interpreters;
 use crate::client::modes::{Mode, Switches};
 use crate::client::tools::{self, ToolKind};
-use crate::client::interpreters;
 use crate::places::Places;
 use crate::rule::{Behavior, Dialect, Pattern, Rule, RuleId};
 
@@ -73,7 +74,13 @@ impl Policy {
     }
 
     pub fn query(&self) -> Query<'_> {
-        Query { places: &self.context.places, mode: self.context.mode, ignores: &|_| false, checks_paths: true, explains: false }
+        Query {
+            places: &self.context.places,
+            mode: self.context.mode,
+            ignores: &|_| false,
+            checks_paths: true,
+            explains: false,
+        }
     }
 
     pub fn decide(&self, call: &Call) -> Decision {
@@ -102,6 +109,11 @@ impl Policy {
                 (Pattern::Any { .. }, kind) => kind.is_shell(),
                 _ => false,
             }
+    }
+
+    /// Whether any rule tests a field of this name.
+    pub fn tests_parameter(&self, field: &str) -> bool {
+        self.index.parameters.contains_key(field)
     }
 
     /// The rules without a pattern that name a tool.
@@ -134,7 +146,9 @@ impl Judge<'_> {
         for (name, value) in &call.input {
             let Some(candidates) = self.policy.index.parameters.get(name) else { continue };
             let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            let holds = |rule: &Rule| rule.tool.matches(tool) && rule.parameter.as_ref().is_some_and(|it| it.value.matches(&value));
+            let holds = |rule: &Rule| {
+                rule.tool.matches(tool) && rule.parameter.as_ref().is_some_and(|it| it.value.matches(&value))
+            };
             ids.extend(candidates.iter().filter(|&&id| holds(&rules[id])));
         }
         self.record(ids)

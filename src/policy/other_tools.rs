@@ -19,7 +19,8 @@ impl Judge<'_> {
 
     fn by_text(&mut self, call: &Call, text: &str) -> Found {
         let tool = tools::canonical(&call.tool);
-        let test = |rule: &Rule| rule.tool.matches(tool) && matches!(&rule.pattern, Pattern::Text(it) if it.matches(text));
+        let test =
+            |rule: &Rule| rule.tool.matches(tool) && matches!(&rule.pattern, Pattern::Text(it) if it.matches(text));
         self.search(&self.policy.index.texts, text, test)
     }
 
@@ -43,7 +44,11 @@ impl Judge<'_> {
         };
         let test = |rule: &Rule| matches!(&rule.pattern, Pattern::Domain(domain) if domain.matches(host));
         let found = whole_tool.and(self.search(&self.policy.index.domains, host, test));
-        found.ruling(if hosts::is_documentation(host, path) { Cause::BuiltIn(Approval::Documentation) } else { Cause::NoRule })
+        found.ruling(if hosts::is_documentation(host, path) {
+            Cause::BuiltIn(Approval::Documentation)
+        } else {
+            Cause::NoRule
+        })
     }
 
     pub(super) fn powershell(&mut self, call: &Call, whole_tool: Found) -> Ruling {
@@ -74,7 +79,8 @@ impl Judge<'_> {
         } else if call.kind() == ToolKind::Mcp || tool == "WebSearch" {
             whole_tool.ruling(Cause::NoRule)
         } else {
-            whole_tool.ruling(Cause::Unanalysed("no rule matched, and what the client does with this tool was not measured"))
+            whole_tool
+                .ruling(Cause::Unanalysed("no rule matched, and what the client does with this tool was not measured"))
         }
     }
 }

@@ -4,8 +4,15 @@ use super::{Cause, Check, Outcome, Verdict};
 use crate::client::modes::{Mode, Switches};
 use crate::client::tools::ToolKind;
 
-pub(super) fn outcome(verdict: Verdict, cause: Cause, kind: ToolKind, mode: Option<Mode>, switches: Switches) -> Option<Outcome> {
-    let prompt = if mode == Some(Mode::DontAsk) || switches.deny_instead_of_prompting { Outcome::Deny } else { Outcome::Ask };
+pub(super) fn outcome(
+    verdict: Verdict,
+    cause: Cause,
+    kind: ToolKind,
+    mode: Option<Mode>,
+    switches: Switches,
+) -> Option<Outcome> {
+    let prompt =
+        if mode == Some(Mode::DontAsk) || switches.deny_instead_of_prompting { Outcome::Deny } else { Outcome::Ask };
     match (verdict, cause) {
         (Verdict::Allow, _) => return Some(Outcome::Allow),
         (Verdict::Deny, _) => return Some(Outcome::Deny),

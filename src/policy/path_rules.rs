@@ -33,11 +33,10 @@ impl Policy {
                 let exceptions = self.exceptions(id, query);
                 // As in git, an exception lifts the match of a name, but not that of a folder above it.
                 let ends = rest.match_indices('/').map(|(end, _)| (end, true)).chain([(rest.len(), false)]);
-                exceptions.is_empty()
-                    || { ends }.any(|(end, is_folder)| {
-                        pattern.names(&rest[..end], is_folder)
-                            && !exceptions.iter().any(|exception| exception.names(&rest[..end], is_folder))
-                    })
+                exceptions.is_empty() || { ends }.any(|(end, is_folder)| {
+                    pattern.names(&rest[..end], is_folder)
+                        && !exceptions.iter().any(|exception| exception.names(&rest[..end], is_folder))
+                })
             }
         })
     }

@@ -1,6 +1,8 @@
 //! Decisions in words.
 
 use super::{Approval, Cause, Check, Decision, Outcome, Policy, Verdict};
+use crate::client::modes::Mode;
+use crate::rule::RuleId;
 use crate::secret;
 
 /// Longer subjects are cut: a reason names a part, and the call itself is shown beside it.
@@ -66,22 +68,36 @@ impl Check {
         }
     }
 
-    /// Whether the check is about files and folders, and so depends on where the command runs.
-    pub fn is_about_paths(self) -> bool {
-        !matches!(self, Self::Shell(_) | Self::Hazard(_) | Self::Elaborate | Self::Suspended | Self::PlanMode | Self::Interactive)
+    /// Whether a wildcard or path rule gets a call past the check.
+    pub fn yields_to_rules(self) -> bool {
+        matches!(self, Self::Elaborate | Self::ReadOutside | Self::WriteOutside | Self::Redirection | Self::Suspended)
     }
 }
 
 impl Decision {
+    /// The part or path that settled the matter, masked and in backticks.
+    pub fn blamed(&self) -> Option<String> {
+        self.subject.as_deref().map(|subject| format!("`{}`", abridge(&secret::mask(subject))))
+    }
+
+    /// The allow rule that would have approved the call, or the part of it that a check stopped.
+    pub fn overridden(&self, policy: &Policy) -> Option<RuleId> {
+        let mut allows = self.matches.iter().copied().filter(|&id| policy.rules[id].is_allow());
+        match self.cause {
+            Cause::Check(Check::Suspended) => allows.find(|&id| policy.is_suspended(id, Some(Mode::Auto))),
+            Cause::Check(check) if check != Check::Elaborate => allows.next(),
+            _ => None,
+        }
+    }
+
     /// One line on why, with credentials masked.
     pub fn reason(&self, policy: &Policy) -> String {
-        let subject = self.subject.as_deref().map(|subject| format!("`{}`", abridge(&secret::mask(subject))));
+        let subject = self.blamed();
         let after = |word: &str| subject.as_ref().map_or_else(String::new, |subject| format!("{word}{subject}"));
         let text = |id: usize| secret::mask(&policy.rules[id].text);
-        let allow = self.matches.iter().copied().find(|&id| policy.rules[id].is_allow());
-        let mut reason = match (self.cause, self.rule, allow) {
+        let mut reason = match (self.cause, self.rule, self.overridden(policy)) {
             (_, Some(rule), _) => format!("{} rule {} matches{}", self.verdict.name(), text(rule), after(" ")),
-            (Cause::Check(check), _, Some(allow)) if check != Check::Elaborate => {
+            (Cause::Check(check), _, Some(allow)) => {
                 format!("{} is not honoured ({}{}): {}", text(allow), check.name(), after(", "), check.explanation())
             }
             (Cause::Check(check), ..) => format!("no rule matched{}: {}", after(" "), check.explanation()),

@@ -35,7 +35,9 @@ impl RuleIndex {
             }
             match &rule.pattern {
                 Pattern::Any { .. } => insert(&mut index.tools, id, &rule.tool),
-                Pattern::Command(pattern) if rule.command().is_none() => insert(&mut index.powershell, id, &pattern.shape),
+                Pattern::Command(pattern) if rule.command().is_none() => {
+                    insert(&mut index.powershell, id, &pattern.shape)
+                }
                 Pattern::Command(pattern) if rule.is_allow() => insert(&mut index.granting, id, &pattern.shape),
                 Pattern::Command(pattern) => insert(&mut index.restricting, id, &pattern.shape),
                 Pattern::Path(pattern) if pattern.negated => index.negations.entry(list(rule)).or_default().push(id),

@@ -92,6 +92,15 @@ impl Location {
         self.origin.source.line_of(self.span.start)
     }
 
+    /// With only the last name of a file that was given by a long path.
+    pub fn brief(&self) -> String {
+        let (whole, file) = (self.to_string(), self.file());
+        let is_telling = self.origin.scope == Scope::User || file.len() <= 24;
+        file.rfind(['/', '\\'])
+            .filter(|_| !is_telling)
+            .map_or_else(|| whole.clone(), |slash| whole[slash + 1..].to_owned())
+    }
+
     pub fn is_in(&self, origin: &Arc<Origin>) -> bool {
         Arc::ptr_eq(&self.origin, origin)
     }
@@ -110,7 +119,9 @@ impl fmt::Display for Location {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Pattern {
     /// `Tool`, or `Tool(*)` if `starred`.
-    Any { starred: bool },
+    Any {
+        starred: bool,
+    },
     Command(CommandPattern),
     Path(PathPattern),
     Domain(DomainPattern),

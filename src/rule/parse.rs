@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::{Behavior, Defect, Location, Parameter, Pattern, Rule};
+use super::{Behavior, Defect, Location, Origin, Parameter, Pattern, Rule, Scope};
 use crate::client::tools::{self, ToolKind};
 use crate::pattern::command::{CommandPattern, Form};
 use crate::pattern::domain::DomainPattern;
 use crate::pattern::path::PathPattern;
 use crate::pattern::wildcard::Wildcard;
+use crate::source::Source;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Dialect {
@@ -41,6 +42,12 @@ impl Rule {
         };
         let parameter = parameter.filter(|_| !matches!(pattern, Pattern::Broken(_)));
         Self { tool: tool(name), pattern, parameter, behavior, text: text.to_owned(), location }
+    }
+
+    /// An allow rule that is only being considered.
+    pub fn proposed(text: &str) -> Self {
+        let origin = Origin { source: Source::new("proposed", text), scope: Scope::Cli, base: None, is_json: false };
+        Self::parse(text, Behavior::Allow, Location { origin: origin.into(), span: 0..text.len() }, Dialect::Client)
     }
 
     /// Another rule in this one's place.
@@ -80,7 +87,9 @@ fn split<'a>(text: &'a str, name: &str, dialect: Dialect) -> Result<Option<Cow<'
 
 fn tool(name: &str) -> Wildcard {
     match name.strip_prefix("mcp__") {
-        Some(server) if !server.contains("__") && !server.contains('*') => Wildcard::starting_with(&format!("{name}__")),
+        Some(server) if !server.contains("__") && !server.contains('*') => {
+            Wildcard::starting_with(&format!("{name}__"))
+        }
         _ => Wildcard::new(tools::canonical(name)),
     }
 }

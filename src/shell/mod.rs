@@ -95,7 +95,9 @@ impl<'a> Script<'a> {
     /// `home` is the value of `$HOME`.
     pub fn parse(text: &'a str, home: &str) -> Result<Self, PastLimits> {
         let openings = || memchr::memchr3_iter(b'(', b'`', b'{', text.as_bytes()).count();
-        if text.len() > limits::COMMAND_BYTES || text.len() > ANALYSED_LENGTH && substitutions(text) > limits::SUBSTITUTIONS {
+        if text.len() > limits::COMMAND_BYTES
+            || text.len() > ANALYSED_LENGTH && substitutions(text) > limits::SUBSTITUTIONS
+        {
             return Err(PastLimits);
         }
         let parsed = Parser::new(text).parse();

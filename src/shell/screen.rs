@@ -20,7 +20,9 @@ pub(super) fn screen(text: &str) -> Option<Obstacle> {
         b'<' => is_numeric_glob(&bytes[at + 1..]),
         b'\t' | b'\n' => false,
         0..0x20 | 0x7f => true,
-        0xc2 | 0xe1..=0xe3 | 0xef => text[at..].starts_with(|char: char| char.is_whitespace() || matches!(char, '\u{200b}' | '\u{feff}')),
+        0xc2 | 0xe1..=0xe3 | 0xef => {
+            text[at..].starts_with(|char: char| char.is_whitespace() || matches!(char, '\u{200b}' | '\u{feff}'))
+        }
         _ => false,
     };
     (bytes.iter().enumerate().any(is_suspect) || has_quote_in_braces(bytes)).then_some(Obstacle::Quoting)

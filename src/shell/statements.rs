@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use shuck_ast as ast;
-use shuck_ast::{BinaryOp, BuiltinCommand, Command, CompoundCommand, ConditionalExpr, RedirectKind, Span, Stmt, StmtSeq};
+use shuck_ast::{
+    BinaryOp, BuiltinCommand, Command, CompoundCommand, ConditionalExpr, RedirectKind, Span, Stmt, StmtSeq,
+};
 
 use super::screen::screen;
 use super::{Obstacle, Part, Redirection, Script, Word};
@@ -36,7 +38,17 @@ impl<'a, 'h> Walker<'a, 'h> {
     pub fn new(source: &'a str, home: &'h str, resolves: bool) -> Self {
         let script = Script::default();
         let variables = FxHashMap::default();
-        Self { source, home, script, variables, resolves, has_resolved: false, depth: 0, is_uncertain: false, quoted_newlines: 0 }
+        Self {
+            source,
+            home,
+            script,
+            variables,
+            resolves,
+            has_resolved: false,
+            depth: 0,
+            is_uncertain: false,
+            quoted_newlines: 0,
+        }
     }
 
     /// The script, and whether a variable was replaced in it.
@@ -106,7 +118,9 @@ impl<'a, 'h> Walker<'a, 'h> {
                 let name = Some(&simple.name).filter(|name| !self.slice(name.span).is_empty());
                 (self.command_words(&simple.assignments, name, &simple.args), simple.assignments.len(), simple.span)
             }
-            Command::Decl(declaration) => (self.declaration(declaration), declaration.assignments.len(), declaration.span),
+            Command::Decl(declaration) => {
+                (self.declaration(declaration), declaration.assignments.len(), declaration.span)
+            }
             Command::Builtin(builtin) => self.builtin(builtin),
             Command::Binary(binary) => return self.binary(binary, &statement.redirects),
             Command::Compound(CompoundCommand::Time(time)) if let Some(timed) = &time.command => {
@@ -127,7 +141,14 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.part(words, assignments, span, &statement.redirects, is_chained);
     }
 
-    fn part(&mut self, words: Vec<Word<'a>>, assignments: usize, span: Span, redirects: &[ast::Redirect], is_chained: bool) {
+    fn part(
+        &mut self,
+        words: Vec<Word<'a>>,
+        assignments: usize,
+        span: Span,
+        redirects: &[ast::Redirect],
+        is_chained: bool,
+    ) {
         let offset = |text: &str| text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr());
         let start = words.first().map_or(span.start.offset(), |first| offset(first.raw));
         let words_end = words.last().map_or(start, |last| offset(last.raw).wrapping_add(last.raw.len()));
@@ -259,7 +280,12 @@ impl<'a, 'h> Walker<'a, 'h> {
         }
     }
 
-    fn command_words(&mut self, assignments: &[ast::Assignment], name: Option<&ast::Word>, arguments: &[ast::Word]) -> Vec<Word<'a>> {
+    fn command_words(
+        &mut self,
+        assignments: &[ast::Assignment],
+        name: Option<&ast::Word>,
+        arguments: &[ast::Word],
+    ) -> Vec<Word<'a>> {
         let mut words = Vec::with_capacity(assignments.len() + 1 + arguments.len());
         words.extend(assignments.iter().map(|assignment| self.assignment(assignment, name.is_none())));
         if name.is_none() && assignments.len() > 1 {
@@ -326,7 +352,8 @@ impl<'a, 'h> Walker<'a, 'h> {
                 }
             };
             let is_duplicate = matches!(redirect.kind, RedirectKind::DupOutput | RedirectKind::DupInput);
-            let is_unusual = matches!(redirect.kind, RedirectKind::OutputBoth | RedirectKind::Clobber | RedirectKind::HereString);
+            let is_unusual =
+                matches!(redirect.kind, RedirectKind::OutputBoth | RedirectKind::Clobber | RedirectKind::HereString);
             self.script.is_elaborate |= is_unusual || redirect.fd.is_some_and(|fd| fd > 2);
             if is_duplicate && is_number(target.text()) || redirect.kind == RedirectKind::HereString {
                 continue;
@@ -336,7 +363,10 @@ impl<'a, 'h> Walker<'a, 'h> {
                 self.note(Obstacle::Redirection);
             }
             if target.text() != "/dev/null" {
-                files.push(Redirection { writes: !matches!(redirect.kind, RedirectKind::Input | RedirectKind::DupInput), target });
+                files.push(Redirection {
+                    writes: !matches!(redirect.kind, RedirectKind::Input | RedirectKind::DupInput),
+                    target,
+                });
             }
         }
         files
@@ -346,12 +376,19 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.script.is_elaborate = true;
         let after = self.source.get(heredoc.delimiter.span.end.offset()..).unwrap_or_default();
         let rest_of_line = after.trim_start_matches([' ', '\t']);
-        if !heredoc.delimiter.quoted || !(rest_of_line.is_empty() || rest_of_line.starts_with('\n')) || has_other_redirections_in_chain {
+        if !heredoc.delimiter.quoted
+            || !(rest_of_line.is_empty() || rest_of_line.starts_with('\n'))
+            || has_other_redirections_in_chain
+        {
             self.note(Obstacle::Heredoc);
         }
         for part in &heredoc.body.parts {
             // The client does not look into backticks here.
-            if let ast::HeredocBodyPart::CommandSubstitution { body, syntax: ast::CommandSubstitutionSyntax::DollarParen } = &part.kind {
+            if let ast::HeredocBodyPart::CommandSubstitution {
+                body,
+                syntax: ast::CommandSubstitutionSyntax::DollarParen,
+            } = &part.kind
+            {
                 self.nested(body);
             }
         }

@@ -40,7 +40,9 @@ impl<'a> Walker<'a, '_> {
         let newlines = memchr::memchr_iter(b'\n', raw.as_bytes()).count();
         self.quoted_newlines += newlines;
         // A later line that starts with `#` could hide arguments from a check that reads by lines.
-        if newlines > 0 && reading.value.split('\n').skip(1).any(|line| line.trim_start_matches([' ', '\t']).starts_with('#')) {
+        if newlines > 0
+            && reading.value.split('\n').skip(1).any(|line| line.trim_start_matches([' ', '\t']).starts_with('#'))
+        {
             self.note(Obstacle::Quoting);
         }
         Word { raw, value: Cow::Owned(reading.value), is_glob: reading.is_glob, is_runtime: reading.is_runtime }
@@ -63,7 +65,8 @@ impl<'a> Walker<'a, '_> {
         let [ast::Stmt { command: ast::Command::Simple(cat), redirects, .. }] = &body.stmts[..] else { return None };
         let [redirect] = &redirects[..] else { return None };
         let heredoc = redirect.heredoc().filter(|heredoc| heredoc.delimiter.quoted && !heredoc.delimiter.strip_tabs)?;
-        (self.slice(cat.name.span) == "cat" && cat.args.is_empty()).then(|| self.slice(heredoc.body.span).trim_end_matches('\n'))
+        (self.slice(cat.name.span) == "cat" && cat.args.is_empty())
+            .then(|| self.slice(heredoc.body.span).trim_end_matches('\n'))
     }
 
     /// The right side of an assignment, or an item of a `for`: here a lone substitution or variable may stand unquoted.
@@ -119,7 +122,9 @@ impl<'a> Walker<'a, '_> {
     fn piece(&mut self, part: &WordPartNode, is_quoted: bool, reading: &mut Reading) {
         let raw = self.slice(part.span);
         let obstacle = match &part.kind {
-            WordPart::Literal(text) => return self.literal(text.syntax_str(self.source, part.span), is_quoted, reading),
+            WordPart::Literal(text) => {
+                return self.literal(text.syntax_str(self.source, part.span), is_quoted, reading);
+            }
             WordPart::SingleQuoted { value, dollar: false } => return reading.value.push_str(value.slice(self.source)),
             WordPart::DoubleQuoted { parts, dollar } => return self.double_quoted(parts, *dollar, reading),
             WordPart::SingleQuoted { .. } => Some(Obstacle::Quoting),
@@ -141,7 +146,10 @@ impl<'a> Walker<'a, '_> {
                 Some(Obstacle::Substitution)
             }
             WordPart::Parameter(parameter) => {
-                parameter.bourne().and_then(BourneParameterExpansion::operand_word_ast).map(|operand| self.word(operand));
+                parameter
+                    .bourne()
+                    .and_then(BourneParameterExpansion::operand_word_ast)
+                    .map(|operand| self.word(operand));
                 Some(Obstacle::Variable)
             }
             WordPart::ParameterExpansion { operand_word_ast, .. } => {
@@ -175,7 +183,8 @@ impl<'a> Walker<'a, '_> {
         self.script.is_elaborate = true;
         match self.variables.get(name) {
             Some(Binding::Literal(value))
-                if self.resolves && (is_quoted || !value.is_empty() && !value.contains([' ', '\t', '\n', '*', '?', '['])) =>
+                if self.resolves
+                    && (is_quoted || !value.is_empty() && !value.contains([' ', '\t', '\n', '*', '?', '['])) =>
             {
                 reading.value.push_str(value);
                 self.has_resolved = true;

@@ -1,0 +1,182 @@
+//! Rules that almost match a call, with why they do not and what would.
+
+use rustc_hash::FxHashMap;
+
+use crate::call::Call;
+use crate::client::tools::ToolKind;
+use crate::pattern::command::{CommandPattern, Form, collapse};
+use crate::pattern::path::Anchor;
+use crate::places::Places;
+use crate::policy::{Decision, Policy};
+use crate::rule::{Defect, Dialect, Pattern, Rule, RuleId};
+
+/// Of the rules that start like a call, this many are looked at.
+const MOST_NEIGHBOURS: usize = 200;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct NearMiss {
+    pub rule: RuleId,
+    pub why: &'static str,
+    pub instead: Option<String>,
+}
+
+impl NearMiss {
+    pub fn advice(&self, policy: &Policy) -> String {
+        let rule = &policy.rules[self.rule];
+        let instead = self.instead.as_ref().map_or_else(String::new, |instead| format!("; try {instead}"));
+        format!("{} {}{instead}", rule.text, self.why)
+    }
+}
+
+pub struct NearMisses<'a> {
+    policy: &'a Policy,
+    /// Rules by a key that calls near them share: the program, the end of the host, or the kind of tool.
+    neighbours: FxHashMap<String, Vec<RuleId>>,
+}
+
+impl<'a> NearMisses<'a> {
+    pub fn new(policy: &'a Policy) -> Self {
+        let mut neighbours: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (id, rule) in policy.rules.iter().enumerate().filter(|_| policy.context.dialect == Dialect::Client) {
+            let key = match &rule.pattern {
+                Pattern::Command(pattern) => program_key(pattern.shape.head()),
+                Pattern::Domain(domain) => host_key(&domain.fill("www", 1)),
+                Pattern::Path(path) if path.anchor == Anchor::Base => "(path)".to_owned(),
+                Pattern::Broken(Defect::PathOnOtherTool) => "(path)".to_owned(),
+                _ => continue,
+            };
+            neighbours.entry(key).or_default().push(id);
+        }
+        Self { policy, neighbours }
+    }
+
+    /// The nearest first. For a command, the decision must have its parts.
+    pub fn of(&self, call: &Call, decision: &Decision, places: &Places) -> Vec<NearMiss> {
+        let subject = call.subject().unwrap_or_default();
+        let mut misses = Vec::new();
+        let mut look = |key: &str, test: &dyn Fn(&Rule) -> Option<(&'static str, Option<String>)>| {
+            let near = self.neighbours.get(key).into_iter().flatten().filter(|id| !decision.matches.contains(id));
+            for &rule in near.take(MOST_NEIGHBOURS) {
+                misses.extend(test(&self.policy.rules[rule]).map(|(why, instead)| NearMiss { rule, why, instead }));
+            }
+        };
+        match call.kind() {
+            ToolKind::Bash | ToolKind::Monitor => {
+                for part in &decision.parts {
+                    let command = Command::new(&part.unwrapped);
+                    look(&program_key(command.bare), &|rule| {
+                        command.miss(rule.command()?, rule).filter(|_| part.needs_rule || !rule.is_allow())
+                    });
+                }
+            }
+            ToolKind::WebFetch => {
+                let host =
+                    url::Url::parse(subject).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default();
+                look(&host_key(&host), &|rule| host_miss(&host, rule));
+            }
+            ToolKind::Read | ToolKind::Edit => {
+                look("(path)", &|rule| path_miss(call, &places.resolve(subject), rule, places))
+            }
+            _ => {}
+        }
+        misses.sort_by_key(|miss| {
+            std::cmp::Reverse(self.policy.rules[miss.rule].text.trim_end_matches([')', '*', ':', ' ']).len())
+        });
+        misses.dedup();
+        misses
+    }
+}
+
+fn program_key(command: &str) -> String {
+    let program = command.split(' ').next().unwrap_or_default().trim_start_matches("./");
+    program.split([':', '/', '-']).find(|piece| !piece.is_empty()).unwrap_or_default().to_lowercase()
+}
+
+fn host_key(host: &str) -> String {
+    format!(".{}", host.rsplit('.').nth(1).unwrap_or(host))
+}
+
+/// A simple command in the spellings that explain a miss.
+struct Command<'a> {
+    text: &'a str,
+    /// Without the variables before it.
+    bare: &'a str,
+    /// Without quotes, extra spaces or capitals.
+    loose: String,
+}
+
+impl<'a> Command<'a> {
+    fn new(text: &'a str) -> Self {
+        let mut bare = text;
+        while let Some((_, rest)) = bare.split_once(' ').filter(|(word, _)| word.contains('=')) {
+            bare = rest;
+        }
+        Self { text, bare, loose: collapse(text).replace(['"', '\''], "").to_lowercase() }
+    }
+
+    fn miss(&self, pattern: &CommandPattern, rule: &Rule) -> Option<(&'static str, Option<String>)> {
+        let matches = |pattern: &CommandPattern, text: &str| pattern.matches(text, text);
+        let rest = pattern.bare().and_then(|bare| Some((bare, self.text.strip_prefix(bare)?)));
+        let rule_for = |content: String| Some(format!("Bash({content})"));
+        match (rest, pattern.form) {
+            (Some((bare, rest)), Form::Exact) if rest.starts_with(' ') => {
+                Some(("takes no further arguments", rule_for(format!("{bare} *"))))
+            }
+            // `rm` is not near `rmdir`, but `test` is near `test:unit` and `run test` near `run tests`.
+            (Some((bare, rest)), form) if bare.contains([' ', '/']) || !rest.starts_with(char::is_alphanumeric) => {
+                let why = match form {
+                    Form::Exact => "matches only that text",
+                    Form::Prefix => "needs a space next, as `:*` means ` *`",
+                    Form::Glob => "needs a space before its star",
+                };
+                Some((why, rule_for(format!("{bare}*"))))
+            }
+            _ if self.bare != self.text && matches(pattern, self.bare) => {
+                let variables = &self.text[..self.text.len() - self.bare.len()];
+                Some(("does not look past this variable", rule_for(format!("{variables}{}", rule.content()?))))
+            }
+            (_, Form::Prefix) if pattern.shape.head().contains('*') => {
+                let glob = format!("{}*", pattern.shape.head());
+                matches(&CommandPattern::new(&glob), &format!("{} ", self.text))
+                    .then(|| ("takes a star before `:*` as plain text", rule_for(glob)))
+            }
+            (_, Form::Glob) if matches(pattern, &format!("{} ", self.text)) => Some((
+                "needs its last argument, as it has two stars",
+                rule_for(rule.content()?.strip_suffix(" *")?.to_owned()),
+            )),
+            _ if matches(pattern, &self.loose) => Some(("minds quotes, spacing and letter case", None)),
+            _ if matches(pattern, self.text.strip_prefix("./").unwrap_or(&format!("./{}", self.text))) => {
+                Some(("minds whether the path starts with `./`", None))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn host_miss(host: &str, rule: &Rule) -> Option<(&'static str, Option<String>)> {
+    let Pattern::Domain(domain) = &rule.pattern else { return None };
+    let instead = Some(format!("WebFetch(domain:{host})"));
+    if host.match_indices('.').any(|(dot, _)| domain.matches(&host[dot + 1..])) {
+        Some(("does not cover subdomains", instead))
+    } else {
+        domain.matches(&format!("www.{host}")).then_some(("does not cover the bare domain", instead))
+    }
+}
+
+fn path_miss(call: &Call, path: &str, rule: &Rule, places: &Places) -> Option<(&'static str, Option<String>)> {
+    let tool = if call.kind() == ToolKind::Read { "Read" } else { "Edit" };
+    if crate::client::tools::kind(rule.tool_name()) != call.kind() {
+        return None;
+    }
+    let (why, instead) = match rule.pattern {
+        Pattern::Path(_) => ("starts at the project, not at the root", format!("{tool}(/{})", rule.content()?)),
+        _ => ("is never consulted, as only Read and Edit take paths", format!("{tool}({})", rule.content()?)),
+    };
+    let respelt = rule.respelt(&instead);
+    let root = match respelt.path()?.anchor {
+        Anchor::Root => "/",
+        Anchor::Home => &places.home,
+        Anchor::Base | Anchor::Working => &places.project,
+    };
+    respelt.path()?.covers(&crate::places::below(path, root)?.to_lowercase()).then_some((why, Some(instead)))
+}

@@ -1,0 +1,238 @@
+//! The narrow allow rule that would approve a prompt and its like, or why none should.
+
+use super::risk;
+use crate::call::Call;
+use crate::client::tools::ToolKind;
+use crate::client::wrappers::program_name;
+use crate::places::{Places, below, join};
+use crate::policy::{Cause, Check, Decision, Verdict};
+use crate::rule::escape;
+
+pub const RUNS_CODE: &str = "runs arbitrary code";
+pub const DESTROYS: &str = "can destroy or publish";
+const TOO_BROAD: &str = "no narrow rule covers it";
+
+#[rustfmt::skip]
+const CODE_PROGRAMS: &[&str] = &[
+    "awk", "gawk", "sed", "eval", "source", ".", "exec", "claude", "codex", "tmux", "screen", "open", "xdg-open", "java",
+    "vim", "nvim", "emacs", "gdb", "lldb", "expect", "crontab", "export", "tar", "less", "man", "gcc", "clang",
+];
+#[rustfmt::skip]
+const DESTRUCTIVE_PROGRAMS: &[&str] = &[
+    "rm", "rmdir", "unlink", "trash", "shred", "truncate", "dd", "mkfs", "mv", "cp", "ln", "tee", "chmod", "chown", "kill",
+    "killall", "pkill", "taskkill", "reboot", "shutdown", "curl", "wget", "http", "nc", "ncat", "scp", "sftp", "rsync",
+    "psql", "mysql", "sqlite3", "duckdb", "mongosh", "redis-cli", "dropdb", "twine", "launchctl", "security", "printenv",
+    "unzip", "patch", "fuser",
+];
+/// Words in a subcommand, script or tool name that announce code from elsewhere.
+const CODE_WORDS: &[&str] = &[
+    "exec", "execute", "eval", "evaluate", "dlx", "x", "shell", "ssh", "install", "i", "add", "init", "bisect",
+    "config",
+];
+#[rustfmt::skip]
+const DESTRUCTIVE_WORDS: &[&str] = &[
+    "push", "publish", "unpublish", "deploy", "release", "upload", "send", "post", "delete", "del", "remove", "rm", "rmi",
+    "uninstall", "destroy", "drop", "reset", "clean", "clear", "prune", "purge", "wipe", "kill", "stop", "down", "restart",
+    "apply", "merge", "rebase", "restore", "checkout", "filter", "api", "create", "update", "write", "edit", "migrate",
+    "login", "auth", "token", "secret", "secrets", "yank", "gc", "foreach", "rollback", "terminate",
+];
+/// Subcommands that the words above would misjudge.
+const HARMLESS: &[&str] = &["git add", "git merge-base", "gh auth status", "git worktree add"];
+/// Subcommands whose flags decide between listing and destroying, or that run a given program.
+const ONLY_EXACT: &[&str] = &[
+    "git branch",
+    "git tag",
+    "git reflog",
+    "git switch",
+    "git mv",
+    "docker run",
+    "podman run",
+    "kubectl run",
+    "docker compose run",
+];
+/// For tools that act on other people's systems, the only verbs that are proposed.
+#[rustfmt::skip]
+const READING_WORDS: &[&str] = &[
+    "get", "list", "ls", "view", "read", "search", "find", "show", "describe", "diff", "status", "checks", "watch", "logs",
+    "log", "docs", "resolve", "snapshot", "screenshot", "version", "plan", "validate", "fmt", "info", "top",
+];
+const REMOTE_PROGRAMS: &[&str] =
+    &["gh", "glab", "aws", "gcloud", "az", "kubectl", "helm", "terraform", "vercel", "fly", "wrangler", "systemctl"];
+/// Options that may stand before a subcommand, and whether each takes a value.
+const LEADING_OPTIONS: &[(&str, bool)] = &[("-C", true), ("--no-pager", false), ("--filter", true), ("--prefix", true)];
+/// Launchers that only pick the project's environment, so that the command after them can be judged instead.
+const PROJECT_RUNNERS: &[&str] = &["uv", "poetry", "pipenv", "pdm", "bundle"];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Proposal {
+    Rule(String),
+    /// What is asked for, and why no rule is proposed.
+    Withheld(String, &'static str),
+}
+
+/// One proposal for each thing that keeps a call from being approved. The decision must have its parts.
+pub fn proposals(call: &Call, decision: &Decision, places: &Places) -> Vec<Proposal> {
+    let subject = call.subject().unwrap_or_default();
+    let proposal = match call.kind() {
+        _ if decision.verdict != Verdict::Unmatched => None,
+        ToolKind::Bash => return for_parts(decision, places),
+        ToolKind::Read => Some(for_folder("Read", &places.resolve(subject), places)),
+        ToolKind::Edit => Some(for_folder("Edit", &places.resolve(subject), places)),
+        ToolKind::WebFetch => url::Url::parse(subject)
+            .ok()
+            .and_then(|url| Some(Proposal::Rule(format!("WebFetch(domain:{})", url.host_str()?)))),
+        ToolKind::Mcp => {
+            let action = call.tool.rsplit("__").next().unwrap_or_default();
+            Some(match verdict_on_words(action, true) {
+                Some(reason) => Proposal::Withheld(call.tool.clone(), reason),
+                None => Proposal::Rule(call.tool.clone()),
+            })
+        }
+        _ => (call.tool == "WebSearch").then(|| Proposal::Rule(call.tool.clone())),
+    };
+    proposal.into_iter().collect()
+}
+
+fn for_parts(decision: &Decision, places: &Places) -> Vec<Proposal> {
+    let mut proposals = Vec::new();
+    for part in &decision.parts {
+        let path = || places.resolve(part.subject.as_deref().unwrap_or_default());
+        proposals.extend(match part.cause {
+            Cause::Check(Check::ReadOutside) => Some(for_folder("Read", &path(), places)),
+            Cause::Check(Check::WriteOutside | Check::Redirection) => Some(for_folder("Edit", &path(), places)),
+            _ => None,
+        });
+        proposals.extend(part.needs_rule.then(|| for_command(&part.unwrapped)));
+    }
+    proposals
+}
+
+/// A rule for one simple command.
+pub fn for_command(command: &str) -> Proposal {
+    let words: Vec<_> = command.split_whitespace().collect();
+    let named = |count: usize| words[..count.min(words.len())].join(" ");
+    match prefix_length(&words) {
+        Ok(count) if count > words.len() => Proposal::Rule(format!("Bash({})", escape(command))),
+        Ok(count) if named(count).contains(|char| "*\"'`$\\(){}<>|&;".contains(char)) => {
+            Proposal::Withheld(named(1), TOO_BROAD)
+        }
+        Ok(count) => Proposal::Rule(format!("Bash({} *)", named(count))),
+        Err((count, reason)) => Proposal::Withheld(named(count), reason),
+    }
+}
+
+/// How many words the rule should keep; more than there are for an exact rule. An error has the words to blame.
+fn prefix_length(words: &[&str]) -> Result<usize, (usize, &'static str)> {
+    let program = program_name(words.first().ok_or((0, TOO_BROAD))?);
+    let exact = words.len() + 1;
+    let is_exactly = |all: &[&str]| words[1..].iter().all(|word| all.contains(word)) && words.len() > 1;
+    if words[0].contains('=') {
+        return Err((1, "a variable before it can change what runs"));
+    } else if is_exactly(&["--version"]) && risk::after_launcher(words).is_none() {
+        return Ok(exact);
+    } else if let Some(rest) = risk::after_launcher(words) {
+        let skipped = words.len() - rest.len();
+        let is_named = PROJECT_RUNNERS.contains(&program)
+            && skipped == 2
+            && rest.first().is_some_and(|next| !next.starts_with('-'));
+        let inner = if is_named { prefix_length(rest) } else { Err((0, RUNS_CODE)) };
+        return inner.map(|count| skipped + count).map_err(|(count, reason)| (skipped + count, reason));
+    } else if let Some(arguments) = risk::after_interpreter(words) {
+        let skipped = words.len() - arguments.len();
+        return match arguments {
+            ["-m", "pytest" | "unittest" | "mypy" | "ruff" | "py_compile" | "json.tool", ..] => Ok(skipped + 2),
+            // A script of the project is as narrow as a make target. Anything else may have just been written.
+            [script, ..] if is_project_script(script) && !program.ends_with("sh") => judged(words, skipped + 1, false),
+            [flag, ..] if risk::is_code_flag(flag) => Err((skipped + 1, RUNS_CODE)),
+            _ => Err((skipped, RUNS_CODE)),
+        };
+    } else if CODE_PROGRAMS.contains(&program) {
+        return Err((1, RUNS_CODE));
+    } else if DESTRUCTIVE_PROGRAMS.contains(&program) {
+        return Err((1, DESTROYS));
+    } else if words[0].starts_with("/tmp/") {
+        return Err((1, RUNS_CODE));
+    }
+
+    let mut action = words.to_vec();
+    while let Some((_, takes_value)) = LEADING_OPTIONS.iter().find(|(option, _)| action.get(1) == Some(option)) {
+        action.drain(1..action.len().min(2 + usize::from(*takes_value)));
+    }
+    let options = words.len() - action.len();
+    let Some(length) = risk::action_length(&action) else {
+        let has_subcommand =
+            !crate::client::read_only::is_listed(program) && words.get(1).is_some_and(|word| is_wordlike(word));
+        return judged(words, 1 + usize::from(has_subcommand), false);
+    };
+    let named = action[..length.min(action.len())].join(" ");
+    let shift = |(count, reason)| (count + options, reason);
+    match action.get(1..length) {
+        _ if HARMLESS.contains(&named.as_str()) => Ok(length + options),
+        _ if ONLY_EXACT.contains(&named.as_str()) => {
+            Err((length + options, if named.ends_with("run") { RUNS_CODE } else { DESTROYS }))
+        }
+        // Installing what the project has declared is not installing anything.
+        _ if action.len() == 2 && matches!(action[1], "install" | "ci") && program != "make" => Ok(exact),
+        Some(names) if names.iter().all(|name| is_wordlike(name)) => {
+            judged(&action, length, REMOTE_PROGRAMS.contains(&program)).map(|count| count + options).map_err(shift)
+        }
+        None if action.len() == 1 && matches!(program, "make" | "just") => Ok(exact),
+        _ => Err((1, TOO_BROAD)),
+    }
+}
+
+fn is_wordlike(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_ascii_lowercase())
+        && word.chars().all(|char| char.is_ascii_alphanumeric() || "-_:".contains(char))
+}
+
+fn is_project_script(path: &str) -> bool {
+    !path.starts_with(['-', '/', '~', '<']) && !path.contains("..") && path.contains(['.', '/'])
+}
+
+/// Keeps `count` words, unless they announce harm.
+fn judged(words: &[&str], count: usize, is_remote: bool) -> Result<usize, (usize, &'static str)> {
+    let names: Vec<_> = words[..count].iter().map(|word| program_name(word)).collect();
+    verdict_on_words(&names.join(" "), is_remote).map_or(Ok(count), |reason| Err((count, reason)))
+}
+
+fn verdict_on_words(names: &str, is_remote: bool) -> Option<&'static str> {
+    // Split `getUser` as well as `get_user`.
+    let spaced: String = names
+        .chars()
+        .flat_map(|char| char.is_uppercase().then_some(' ').into_iter().chain(char.to_lowercase()))
+        .collect();
+    let has = |table: &[&str]| spaced.split(|char: char| !char.is_alphanumeric()).any(|word| table.contains(&word));
+    match (has(DESTRUCTIVE_WORDS), has(CODE_WORDS)) {
+        (true, _) => Some(DESTROYS),
+        (_, true) if !is_remote => Some(RUNS_CODE),
+        (_, is_code) => (is_remote && (is_code || !has(READING_WORDS))).then_some(DESTROYS),
+    }
+}
+
+/// A rule for the folder around a file: a top folder of the project, or for reading, another project.
+fn for_folder(tool: &str, path: &str, places: &Places) -> Proposal {
+    let withheld = |reason| Proposal::Withheld(format!("{tool}({})", places.abbreviate(&join(path, ".."))), reason);
+    let top = |rest: &str, depth: usize| rest.split('/').take(depth).collect::<Vec<_>>().join("/");
+    let folder = match (below(path, &places.project), below(path, &places.home)) {
+        (Some(rest), _) if !rest.contains('/') => format!("/{rest}"),
+        (Some(rest), _) => format!("/{}/**", top(rest, 1)),
+        _ if tool == "Edit" => return withheld("writes outside the project"),
+        _ if crate::places::is_within(path, "/tmp") => "//tmp/**".to_owned(),
+        (_, Some(rest)) if rest.matches('/').count() >= 2 && !rest.starts_with("Library/") => {
+            format!("~/{}/**", top(rest, 2))
+        }
+        _ if let Some(rest) = below(path, &join(&places.project, "..")).filter(|rest| rest.contains('/'))
+            && places.project.matches('/').count() > 1
+            && join(&places.project, "..") != places.home =>
+        {
+            format!("/{}/**", join(&places.project, &format!("../{}", top(rest, 1))))
+        }
+        _ => return withheld("reads outside the project"),
+    };
+    // Hidden files and folders hold settings, hooks and keys.
+    if folder.contains("/.") || folder.trim_end_matches("/**").contains(|char| "*?[\\(".contains(char)) {
+        return withheld("may hold settings or keys");
+    }
+    Proposal::Rule(format!("{tool}({folder})"))
+}

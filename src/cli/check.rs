@@ -1,0 +1,238 @@
+//! `permtest RULES [COMMANDS]`
+
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::{Args, ColorChoice, ValueEnum};
+use serde_json::{Map, Value};
+
+use super::options::{FailOn, Options};
+use super::{Status, report_dropped, report_files, stream, tell, with_page};
+use crate::analysis::coverage::Coverage;
+use crate::analysis::near_miss::NearMisses;
+use crate::input::calls::{Calls, Item, Kind};
+use crate::input::commands::Entry;
+use crate::input::setup::Setup;
+use crate::lint::{self, Finding};
+use crate::policy::Decision;
+use crate::report::history::History;
+use crate::report::text::{BAD, Page, count, first_line};
+use crate::report::verdicts::{Row, Table, Tally};
+use crate::report::{self, json, records};
+use crate::secret;
+
+/// Further failures are counted, but not listed again.
+const MOST_FAILURES_LISTED: usize = 1000;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A rules file, a settings.json, or a project folder
+    #[arg(required_unless_present = "history")]
+    rules: Option<PathBuf>,
+    /// Calls, one to a line, or transcripts; `-` is standard input
+    commands: Option<PathBuf>,
+    /// text, tsv, jsonl, json, or commands (a regression test)
+    #[arg(long, default_value = "text", hide_default_value = true, hide_possible_values = true)]
+    format: Format,
+    /// Take the calls from this project's transcripts
+    #[arg(long, conflicts_with = "commands")]
+    history: bool,
+    /// List how often each rule matched and decided
+    #[arg(long, hide_short_help = true)]
+    coverage: bool,
+    /// Exit 1 on a dead rule or stray line of this severity
+    #[arg(long, value_name = "LEVEL", default_value = "never", hide_short_help = true)]
+    fail_on: FailOn,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Tsv,
+    Jsonl,
+    Json,
+    Commands,
+}
+
+/// What a worker thread makes of a call, besides deciding it.
+enum Rendered {
+    Row(Row),
+    Record(io::Result<Vec<u8>>),
+    /// It goes into the summary of a history.
+    Later,
+}
+
+/// What is left when all calls have gone by.
+struct Totals {
+    tally: Tally,
+    coverage: Coverage,
+    expectations: usize,
+    failed: usize,
+    failures: Vec<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Status> {
+    let rules = arguments.rules.clone().unwrap_or_else(|| ".".into());
+    let format = arguments.format;
+    stream::refuse_two_from_stdin(&rules, arguments.commands.as_deref())?;
+    let setup = arguments.options.load(&rules)?;
+    let has_calls = arguments.history || arguments.commands.is_some();
+    if arguments.coverage && !has_calls {
+        bail!("--coverage needs calls to count: give COMMANDS or --history");
+    }
+    let calls = has_calls.then(|| stream::open(arguments.commands.as_deref(), &setup)).transpose()?;
+    let has_findings = matches!(format, Format::Text | Format::Json);
+    let findings =
+        if has_findings || arguments.fail_on != FailOn::Never { lint::unreachable(&setup) } else { Vec::new() };
+    let mut status = if has_findings { report_dropped(&setup) } else { report_files(&setup) };
+    if !has_findings {
+        // The reason for a failure must be somewhere.
+        let reached =
+            findings.iter().filter(|it| it.rule.is_some() && arguments.fail_on.is_reached(std::slice::from_ref(it)));
+        reached
+            .for_each(|finding| tell(finding.severity.name(), &format!("{}: {}", finding.location, finding.message)));
+    }
+
+    let coverage = Coverage::new(setup.policy.rules.len());
+    let mut totals = Totals { tally: Tally::default(), coverage, expectations: 0, failed: 0, failures: Vec::new() };
+    with_page(if format == Format::Text { arguments.options.color } else { ColorChoice::Never }, |page| {
+        if format == Format::Json {
+            write!(page.raw(), "{{\n  \"version\": {},\n  \"results\": [", json::VERSION)?;
+        }
+        if let Some(calls) = calls {
+            status = status.max(judge(calls, &setup, format, page, &mut totals)?);
+        }
+        let coverage = arguments.coverage.then_some(&totals.coverage);
+        match format {
+            Format::Text => finish_text(page, &setup, &findings, &totals, coverage),
+            Format::Json => finish_json(page, &setup, &findings, coverage),
+            _ => coverage.map_or(Ok(()), |it| {
+                report::coverage::text(&mut Page::new(&mut io::stderr(), false), it, &setup.policy)
+            }),
+        }?;
+        Ok(())
+    })?;
+    if format != Format::Text && totals.failed > 0 {
+        totals.failures.iter().for_each(|failure| tell("failed", failure));
+        tell("error", &totals.failure_heading());
+    }
+    Ok(status.max(Status::failure_if(totals.failed > 0 || arguments.fail_on.is_reached(&findings))))
+}
+
+fn judge(calls: Calls, setup: &Setup, format: Format, page: &mut Page, totals: &mut Totals) -> Result<Status> {
+    let policy = &setup.policy;
+    let is_history = format == Format::Text && calls.kind == Kind::Transcript;
+    let near = (format == Format::Text && !is_history).then(|| NearMisses::new(policy));
+    let work = |entry: &Entry| {
+        let decision = entry.decide(policy, near.is_some());
+        let rendered = match format {
+            Format::Text => {
+                near.as_ref().map_or(Rendered::Later, |near| Rendered::Row(Row::new(entry, &decision, policy, near)))
+            }
+            Format::Tsv => Rendered::Record(Ok(records::tsv(entry, &decision, policy))),
+            Format::Jsonl | Format::Json => Rendered::Record(records::result(entry, &decision, policy)),
+            Format::Commands => Rendered::Record(records::command(entry, &decision, policy)),
+        };
+        (decision, rendered)
+    };
+    let name = calls.name.clone();
+    let (mut table, mut history) = (Table::default(), History::default());
+    let mut left_out = 0;
+    let status = stream::run(calls, is_history, work, |item| {
+        let Item::Call { entry, line, result: (decision, rendered), .. } = item else { return Ok(()) };
+        match rendered {
+            Rendered::Row(row) => table.add(row, page)?,
+            Rendered::Later => history.add(&entry.call, &decision, policy),
+            Rendered::Record(record) => {
+                let record = record?;
+                left_out += usize::from(record.is_empty());
+                let (before, after): (&[u8], &[u8]) = match format {
+                    Format::Json if totals.tally.calls == 0 => (b"\n    ", b""),
+                    Format::Json => (b",\n    ", b""),
+                    Format::Jsonl => (b"", b"\n"),
+                    _ => (b"", b""),
+                };
+                [before, &record, after].iter().try_for_each(|bytes| page.raw().write_all(bytes))?;
+            }
+        }
+        totals.add(&entry, &decision, setup, (&name, line));
+        Ok(())
+    });
+    table.flush(page)?;
+    let status = status?;
+    match format {
+        Format::Text if is_history => history.print(page, &totals.tally, policy)?,
+        Format::Text => totals.tally.print(page, policy)?,
+        _ if left_out > 0 => tell("note", &format!("left out {} with a credential", count(left_out, "call"))),
+        _ => {}
+    }
+    Ok(status)
+}
+
+impl Totals {
+    fn add(&mut self, entry: &Entry, decision: &Decision, setup: &Setup, (file, line): (&str, usize)) {
+        self.tally.add(decision);
+        self.coverage.add(decision);
+        let Some(expected) = entry.expect else { return };
+        self.expectations += 1;
+        self.failed += usize::from(!expected.is_met(decision));
+        if !expected.is_met(decision) && self.failures.len() < MOST_FAILURES_LISTED {
+            let call = first_line(&entry.call.short_form(), 120);
+            let (wanted, got) = (expected.name(), expected.actual(decision));
+            self.failures.push(format!(
+                "{file}:{line}: expected {wanted}, got {got}: {call} ({})",
+                decision.reason(&setup.policy)
+            ));
+        }
+    }
+
+    fn failure_heading(&self) -> String {
+        format!("{} of {} failed", self.failed, count(self.expectations, "expectation"))
+    }
+}
+
+fn permissions(setup: &Setup) -> Map<String, Value> {
+    setup.block_file().map(|file| file.permissions_block()).unwrap_or_default()
+}
+
+fn finish_text(
+    page: &mut Page,
+    setup: &Setup,
+    findings: &[Finding],
+    totals: &Totals,
+    coverage: Option<&Coverage>,
+) -> io::Result<()> {
+    if totals.failed > 0 {
+        page.gap()?;
+        page.paragraph(0, &totals.failure_heading(), BAD)?;
+        totals.failures.iter().try_for_each(|failure| page.hanging("  - ", 4, failure, owo_colors::Style::new()))?;
+    } else if totals.expectations > 0 {
+        page.line(format_args!("{} met", count(totals.expectations, "expectation")))?;
+    }
+    coverage.map_or(Ok(()), |coverage| report::coverage::text(page, coverage, &setup.policy))?;
+    report::findings::list(page, findings)?;
+    // A block without the dropped file's rules would lose them when pasted.
+    match setup.block_file() {
+        Some(file) if file.drop_reason().is_some() => Ok(()),
+        file => report::block::text(page, &permissions(setup), file),
+    }
+}
+
+/// The results have been streamed, so the rest of the document is spliced on after them.
+fn finish_json(page: &mut Page, setup: &Setup, findings: &[Finding], coverage: Option<&Coverage>) -> io::Result<()> {
+    let mut rest = serde_json::json!({
+        "mode": setup.policy.context.mode,
+        "findings": json::findings(findings, &setup.policy),
+        "permissions": secret::mask_fields(&permissions(setup)),
+    });
+    if let Some(coverage) = coverage {
+        rest["coverage"] = serde_json::to_value(report::coverage::json(coverage, &setup.policy))?;
+    }
+    let mut document = Vec::new();
+    json::document(&mut document, &rest)?;
+    page.raw().write_all(b"\n  ],")?;
+    page.raw().write_all(&document["{".len()..])
+}

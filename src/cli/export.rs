@@ -1,0 +1,41 @@
+//! `permtest export RULES`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::{Args, ColorChoice};
+
+use super::options::Options;
+use super::{Status, report_files, tell, with_page};
+use crate::report;
+use crate::rule::Pattern;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A rules file, a settings.json, or a project folder
+    #[arg(default_value = ".")]
+    rules: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Status> {
+    let setup = arguments.options.load(&arguments.rules)?;
+    let file = setup.block_file();
+    if let Some(first) = file.and_then(|file| file.unlabelled.first()) {
+        bail!(
+            "{first}: this rule has no behaviour and no header; write allow, ask or deny before it, or give --behavior"
+        );
+    }
+    let status = report_files(&setup);
+    for rule in file.iter().flat_map(|file| &file.rules) {
+        if let Pattern::Broken(defect) = rule.pattern {
+            tell("warning", &format!("{}: {rule} can never fire: {}", rule.location, defect.explanation()));
+        }
+    }
+    if file.is_none_or(|file| file.drop_reason().is_none()) {
+        let permissions = file.map(|file| file.permissions_block()).unwrap_or_default();
+        with_page(ColorChoice::Never, |page| Ok(report::block::export(page.raw(), &permissions)?))?;
+    }
+    Ok(status)
+}

@@ -1,0 +1,158 @@
+//! The command line. Only this layer prints or picks an exit code.
+
+mod check;
+mod diff;
+mod explain;
+mod export;
+mod lint;
+mod options;
+mod stream;
+mod suggest;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+
+use crate::input::setup::Setup;
+use crate::report::text::{Page, safe};
+
+static VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} (Claude Code {})", env!("CARGO_PKG_VERSION"), crate::client::RELEASE));
+
+/// Test Claude Code permission rules against commands, without running them
+#[derive(Parser)]
+#[command(
+    name = "permtest",
+    version = VERSION.as_str(),
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true,
+    disable_help_subcommand = true,
+    max_term_width = 80,
+    override_usage = "permtest RULES [COMMANDS] [OPTIONS]  or  permtest <COMMAND>",
+    help_template = "{about}\n{usage-heading} {usage}\n\n{all-args}{after-help}",
+    after_help = "Example: permtest rules.txt commands.txt --mode default"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    check: check::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Explain one call, and find the rule change that stops its prompt
+    #[command(after_help = "Example: permtest explain 'git add . && git push' rules.txt")]
+    Explain(explain::Arguments),
+    /// Find dead, broken and dangerous rules
+    #[command(after_help = "Example: permtest lint .claude/settings.json --fix --dry-run")]
+    Lint(lint::Arguments),
+    /// Prove which calls two rule sets decide differently
+    #[command(after_help = "Example: permtest diff old.json .claude/settings.json --fail-on wider")]
+    Diff(diff::Arguments),
+    /// Propose the few safe rules that remove the most prompts
+    #[command(after_help = "Example: permtest suggest . --limit 10")]
+    Suggest(suggest::Arguments),
+    /// Print the settings.json block alone
+    #[command(after_help = "Example: permtest export rules.txt > permissions.json")]
+    Export(export::Arguments),
+    /// Print shell completions
+    #[command(after_help = "Example: source <(permtest completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a run ends, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Success = 0,
+    /// An expectation failed, a `--fail-on` level was reached, or the client would drop a file.
+    Failure = 1,
+    Unreadable = 2,
+}
+
+impl Status {
+    fn failure_if(has_failed: bool) -> Self {
+        if has_failed { Self::Failure } else { Self::Success }
+    }
+}
+
+pub fn main() -> ExitCode {
+    // The main thread's stack is small on some systems.
+    let worker = std::thread::Builder::new().stack_size(crate::parallel::STACK_BYTES).spawn(run);
+    let status = match worker.map(|worker| worker.join()) {
+        Ok(Ok(Ok(status))) => status,
+        Ok(Ok(Err(error)))
+            if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            Status::Success
+        }
+        Ok(Ok(Err(error))) => complain(&format!("{error:#}")),
+        Ok(Err(_panic)) => Status::Unreadable,
+        Err(error) => complain(&error.to_string()),
+    };
+    ExitCode::from(status as u8)
+}
+
+fn run() -> Result<Status> {
+    let cli = Cli::parse_from(options::spread_lists(std::env::args_os()));
+    match cli.command {
+        None => check::run(&cli.check),
+        Some(Command::Explain(arguments)) => explain::run(&arguments),
+        Some(Command::Lint(arguments)) => lint::run(&arguments),
+        Some(Command::Diff(arguments)) => diff::run(&arguments),
+        Some(Command::Suggest(arguments)) => suggest::run(&arguments),
+        Some(Command::Export(arguments)) => export::run(&arguments),
+        Some(Command::Completions { shell }) => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "permtest", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(Status::Success)
+        }
+    }
+}
+
+/// Runs `write` on standard output.
+fn with_page<T>(colour: ColorChoice, write: impl FnOnce(&mut Page) -> Result<T>) -> Result<T> {
+    let has_colour = match colour {
+        ColorChoice::Auto => anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
+        choice => choice == ColorChoice::Always,
+    };
+    let stdout: Box<dyn Write + Send> =
+        if has_colour { Box::new(anstream::AutoStream::always(io::stdout())) } else { Box::new(io::stdout()) };
+    let mut out = BufWriter::with_capacity(64 * 1024, stdout);
+    let result = write(&mut Page::new(&mut out, has_colour));
+    out.flush()?;
+    result
+}
+
+/// A line on standard error. If that is closed too, there is nobody left to tell.
+fn tell(label: &str, message: &str) {
+    writeln!(io::stderr(), "{label}: {}", safe(message)).ok();
+}
+
+fn complain(message: &str) -> Status {
+    tell("error", message);
+    Status::Unreadable
+}
+
+/// Reports each file that the client would drop.
+fn report_dropped(setup: &Setup) -> Status {
+    let reasons = setup.files.iter().filter_map(|file| file.drop_reason());
+    Status::failure_if(reasons.inspect(|reason| tell("error", reason)).count() > 0)
+}
+
+/// For output that has no room for them, reports what was left out of the rules files, and the files that are dropped.
+fn report_files(setup: &Setup) -> Status {
+    for finding in crate::lint::file_findings(setup).filter(|finding| finding.code != crate::lint::Code::DroppedFile) {
+        tell("warning", &format!("{}: {}", finding.location, finding.message));
+    }
+    for first in setup.files.iter().filter_map(|file| file.unlabelled.first()) {
+        tell("warning", &format!("{first}: rules with no behaviour and no header are taken as allow"));
+    }
+    report_dropped(setup)
+}

@@ -1,0 +1,77 @@
+//! Reads COMMANDS for a subcommand, with a progress bar and a word on what could not be read.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{Status, complain, tell};
+use crate::input::calls::{Calls, Item, Kind};
+use crate::input::commands::Entry;
+use crate::input::rules_file::{Reading, RemarkKind, RulesFile};
+use crate::input::setup::Setup;
+use crate::report::text::count;
+use crate::source::{Source, is_stdin};
+
+pub fn refuse_two_from_stdin(one: &Path, other: Option<&Path>) -> Result<()> {
+    if is_stdin(one) && other.is_some_and(is_stdin) {
+        bail!("only one of the two inputs can be standard input");
+    }
+    Ok(())
+}
+
+/// Opens `commands`, or without it the project's transcripts.
+pub fn open(commands: Option<&Path>, setup: &Setup) -> Result<Calls> {
+    let history = setup.machine.transcripts_of(&setup.policy.context.places.project);
+    if commands.is_none() && !history.is_dir() {
+        bail!("this project has no history: there are no transcripts in {}", history.display());
+    }
+    let calls = Calls::open(commands.unwrap_or(&history))?;
+    if calls.kind == Kind::Text && setup.block_file().is_some_and(|rules| are_swapped(rules, &calls)) {
+        bail!("{} holds rules, not calls; the arguments are swapped: RULES comes first, then COMMANDS", calls.name);
+    }
+    Ok(calls)
+}
+
+/// `Read(.env)` is both a rule and a call, so this goes by what only one of them has: lines that are no rule, and
+/// rules for Bash.
+fn are_swapped(rules: &RulesFile, calls: &Calls) -> bool {
+    let strays = |file: &RulesFile| file.remarks.iter().filter(|remark| remark.kind == RemarkKind::NotARule).count();
+    let bash_rules = |file: &RulesFile| file.rules.iter().filter(|rule| rule.tool_name() == "Bash").count();
+    strays(rules) > bash_rules(rules)
+        && RulesFile::parse(Source::new("", calls.beginning()), rules.origin.scope, None, Reading::default())
+            .is_ok_and(|other| bash_rules(&other) > strays(&other))
+}
+
+/// Hands each call, refusal and result to `consume`. With `is_quiet`, nothing is printed until the end, which leaves
+/// the terminal free for a progress bar.
+pub fn run<T>(
+    calls: Calls,
+    is_quiet: bool,
+    work: impl Fn(&Entry) -> T + Sync,
+    mut consume: impl FnMut(Item<T>) -> Result<()> + Send,
+) -> Result<Status> {
+    let shows_bar =
+        calls.kind == Kind::Transcript && io::stderr().is_terminal() && (is_quiet || !io::stdout().is_terminal());
+    let style = ProgressStyle::with_template;
+    let bar = match calls.bytes.filter(|_| shows_bar) {
+        Some(bytes) => Some(ProgressBar::new(bytes).with_style(style("reading {bar:40} {bytes}/{total_bytes}")?)),
+        None => None,
+    };
+    let name = calls.name.clone();
+    let mut status = Status::Success;
+    let skipped = calls.stream(work, |item| {
+        match item {
+            Item::Progress(bytes) => bar.iter().for_each(|bar| bar.inc(bytes as u64)),
+            Item::Problem { line, message } => status = complain(&format!("{name}:{line}: {message}")),
+            item => consume(item)?,
+        }
+        Ok(())
+    });
+    bar.iter().for_each(ProgressBar::finish_and_clear);
+    if let skipped @ 1.. = skipped? {
+        tell("note", &format!("{name}: skipped {} (cut off, or of an unknown kind)", count(skipped, "line")));
+    }
+    Ok(status)
+}

@@ -1,0 +1,83 @@
+//! Rules that other rules cover, or that the client never acts on.
+
+use super::finding::label;
+use super::{Code, Finding, Severity};
+use crate::analysis::dead::{Liveness, Prover};
+use crate::client::modes::Mode;
+use crate::policy::Policy;
+use crate::rule::RuleId;
+
+/// More covering rules than this are counted, not named.
+const MOST_NAMED: usize = 4;
+
+/// Rules that are `reported` already are neither judged nor relied on.
+pub(super) fn check(policy: &Policy, reported: impl Fn(RuleId) -> bool) -> Vec<Finding> {
+    let found = Prover::new(policy, policy.context.mode).survey(|id| !reported(id), &reported);
+    // Where the mode is unknown, a rule may be needed in the classifier's modes only.
+    let suspends =
+        policy.context.mode.is_none() && (0..found.len()).any(|id| policy.is_suspended(id, Some(Mode::Auto)));
+    let otherwise = suspends.then(|| Prover::new(policy, Some(Mode::Default)));
+    let finding = |(id, liveness): (RuleId, &Liveness)| match liveness {
+        Liveness::Covered(by) => Some(covered(policy, id, by)),
+        Liveness::Unhonoured(why) => {
+            let finding =
+                Finding::on(policy, id, Code::NeverHonoured, Severity::Warning, &format!("can never fire: {why}"))
+                    .dead();
+            Some(finding.help(if policy.rules[id].command().is_some() {
+                "remove it; allow each command by itself"
+            } else {
+                "remove it"
+            }))
+        }
+        Liveness::Unknown => Some(
+            Finding::on(
+                policy,
+                id,
+                Code::UnprovedRule,
+                Severity::Warning,
+                "may or may not be dead: unknown, as the search passed its budget",
+            )
+            .help("use fewer `?` and `*` in the path rules"),
+        ),
+        Liveness::Live if reported(id) || !policy.rules[id].is_allow() => None,
+        Liveness::Live => match otherwise.as_ref()?.liveness(id, &|other| reported(other) || found[other].is_dead()) {
+            Liveness::Covered(by) if !policy.is_suspended(id, Some(Mode::Auto)) => {
+                let says = format!("matters only in auto and plan mode, which set aside {}", names(policy, &by));
+                Some(
+                    Finding::on(policy, id, Code::RedundantRule, Severity::Note, &says)
+                        .help("keep it, unless nobody uses those modes"),
+                )
+            }
+            _ => None,
+        },
+    };
+    found.iter().enumerate().filter_map(finding).collect()
+}
+
+fn covered(policy: &Policy, id: RuleId, by: &[RuleId]) -> Finding {
+    let rule = &policy.rules[id];
+    let is_shadowed = by.iter().any(|&other| policy.rules[other].behavior < rule.behavior);
+    let is_elsewhere = by.iter().any(|&other| !policy.rules[other].location.is_in(&rule.location.origin));
+    let verb =
+        |verb: &str| format!("{} {verb}{}", names(policy, by), if by.len() == 1 { "s it" } else { " it together" });
+    let (code, says, help) = match (is_shadowed, is_elsewhere) {
+        (true, _) => (
+            Code::ShadowedRule,
+            format!("can never fire: {}", verb("overrule")),
+            "remove it, or narrow what overrules it",
+        ),
+        (_, true) => (
+            Code::RedundantRule,
+            format!("adds nothing: {}", verb("cover")),
+            "remove it, if all who use this file have that one too",
+        ),
+        _ => (Code::RedundantRule, format!("adds nothing: {}", verb("cover")), "remove it"),
+    };
+    Finding { related: by.to_vec(), ..Finding::on(policy, id, code, Severity::Warning, &says).dead().help(help) }
+}
+
+fn names(policy: &Policy, ids: &[RuleId]) -> String {
+    let name = |id: &RuleId| format!("{} ({})", label(&policy.rules[*id]), policy.rules[*id].location.brief());
+    let named = ids.iter().take(MOST_NAMED).map(name).collect::<Vec<_>>().join(" and ");
+    if ids.len() > MOST_NAMED { format!("{named} and {} more", ids.len() - MOST_NAMED) } else { named }
+}

@@ -1,0 +1,196 @@
+//! The comparison of two rule sets, in each of its formats.
+
+use std::io::{self, Write};
+
+use owo_colors::Style;
+use serde_json::json;
+
+use super::json::{self as shapes, CallJson, RuleJson};
+use super::text::{BOLD, DIM, Page, count, safe, shorten, verdict_style};
+use super::{github, verdicts::NO_RULE};
+use crate::analysis::diff::{Change, Diff, Relation, SettingChange};
+use crate::lint::Severity;
+use crate::policy::{Decision, Policy};
+use crate::rule::Rule;
+
+const COVERS: &str = "This covers every single call: one command, path, host or tool. A chain of commands is covered \
+    where a rule spells it out, and otherwise follows from its parts.";
+/// GitHub refuses a comment of more than 65,536 characters.
+const MOST_MARKDOWN_BYTES: usize = 60_000;
+
+pub struct Comparison<'a> {
+    pub diff: &'a Diff<'a>,
+    pub old: &'a Policy,
+    pub new: &'a Policy,
+}
+
+impl Comparison<'_> {
+    fn headline(&self) -> String {
+        let of = |wider: bool| {
+            self.diff.changes.iter().filter(|it| it.is_wider() == wider).count()
+                + self.diff.settings.iter().filter(|it| it.wider == wider).count()
+        };
+        match self.diff.relation() {
+            Relation::Same => "same: every call is decided as before".to_owned(),
+            Relation::Wider => format!("wider: {}, and none that permits less", count(of(true), "change")),
+            Relation::Narrower => format!("narrower: {}, and none that permits more", count(of(false), "change")),
+            Relation::Mixed => format!("mixed: {} wider, {} narrower", of(true), of(false)),
+            Relation::Unknown => {
+                format!("unknown: nothing could be proved of {}", count(self.diff.unproved.len(), "changed rule"))
+            }
+        }
+    }
+
+    /// The rule on each side, if one decides.
+    fn rules(&self, change: &Change) -> [Option<&Rule>; 2] {
+        [(&change.old, self.old), (&change.new, self.new)]
+            .map(|(decision, policy)| decision.rule.map(|id| &policy.rules[id]))
+    }
+
+    pub fn text(&self, page: &mut Page) -> io::Result<()> {
+        page.paragraph(0, &self.headline(), BOLD)?;
+        for (wider, heading) in [(true, "Wider"), (false, "Narrower")] {
+            let settings: Vec<_> = self.diff.settings.iter().filter(|it| it.wider == wider).collect();
+            let changes: Vec<_> = self.diff.changes.iter().filter(|it| it.is_wider() == wider).collect();
+            if !settings.is_empty() || !changes.is_empty() {
+                page.heading(heading)?;
+            }
+            settings.into_iter().try_for_each(|change| page.paragraph(2, &setting(change), Style::new()))?;
+            for change in changes {
+                let [old, new] =
+                    [&change.old, &change.new].map(|it| page.paint(it.verdict.name(), verdict_style(it.verdict)));
+                let padding = 14 - change.old.verdict.name().len() - change.new.verdict.name().len();
+                page.hanging(
+                    &format!("  {old} → {new}{:padding$}  ", ""),
+                    21,
+                    &shorten(&safe(&change.call.short_form()), 160),
+                    Style::new(),
+                )?;
+                for (side, rule) in ["was", "now"].into_iter().zip(self.rules(change)) {
+                    let Some(rule) = rule else { continue };
+                    page.paragraph(
+                        23,
+                        &format!("{side} {} ({})", shorten(&safe(&rule.to_string()), 160), rule.location.brief()),
+                        DIM,
+                    )?;
+                }
+            }
+        }
+        if !self.diff.unproved.is_empty() {
+            page.heading("Unknown")?;
+        }
+        self.diff
+            .unproved
+            .iter()
+            .try_for_each(|rule| page.paragraph(2, &format!("{rule} ({})", rule.location.brief()), Style::new()))?;
+        page.gap()?;
+        page.paragraph(0, COVERS, DIM)
+    }
+
+    pub fn markdown(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "### Permissions are {}\n", self.headline())?;
+        for change in &self.diff.settings {
+            writeln!(out, "- **{}**: {}", direction(change.wider), code(&setting(change)))?;
+        }
+        for rule in self.diff.unproved.iter().take(50) {
+            writeln!(out, "- **unknown**: {}", code(&rule.to_string()))?;
+        }
+        if !self.diff.changes.is_empty() {
+            let gap = if self.diff.settings.is_empty() && self.diff.unproved.is_empty() { "" } else { "\n" };
+            writeln!(out, "{gap}| Change | Example call | Before | After |\n|---|---|---|---|")?;
+        }
+        let mut written = 0;
+        for (number, change) in self.diff.changes.iter().enumerate() {
+            let cell = |decision: &Decision, rule: Option<&Rule>| match rule {
+                Some(rule) => format!("**{}** by {}", decision.verdict.name(), code(&rule.text)),
+                None => NO_RULE.to_owned(),
+            };
+            let [old, new] = self.rules(change);
+            let cells = [
+                direction(change.is_wider()).to_owned(),
+                code(&change.call.short_form()),
+                cell(&change.old, old),
+                cell(&change.new, new),
+            ];
+            let row = cells.map(|cell| cell.replace('|', r"\|")).join(" | ");
+            written += row.len() + 5;
+            if written > MOST_MARKDOWN_BYTES {
+                writeln!(out, "\nAnd {} more; `permtest diff` lists them all.", self.diff.changes.len() - number)?;
+                break;
+            }
+            writeln!(out, "| {row} |")?;
+        }
+        let gap = if self.diff.relation() == Relation::Same { "" } else { "\n" };
+        writeln!(out, "{gap}{COVERS}")
+    }
+
+    pub fn github(&self, out: &mut dyn Write) -> io::Result<()> {
+        let severity = |wider: bool| if wider { Severity::Warning } else { Severity::Note };
+        let title = |wider: bool| format!("permtest {}", direction(wider));
+        for change in &self.diff.settings {
+            github::annotation(out, severity(change.wider), None, &title(change.wider), &setting(change))?;
+        }
+        for change in &self.diff.changes {
+            let [old, new] = self.rules(change);
+            let [was, now] =
+                [old, new].map(|rule| rule.map_or(NO_RULE.to_owned(), |rule| safe(&rule.to_string()).into_owned()));
+            let message = format!("`{}` was decided by: {was}; now by: {now}", safe(&change.call.short_form()));
+            github::annotation(
+                out,
+                severity(change.is_wider()),
+                new.map(|rule| &rule.location),
+                &title(change.is_wider()),
+                &message,
+            )?;
+        }
+        for rule in &self.diff.unproved {
+            github::annotation(
+                out,
+                Severity::Warning,
+                None,
+                "permtest unknown",
+                &format!("nothing could be proved of {rule}"),
+            )?;
+        }
+        writeln!(out, "{}", self.headline())
+    }
+
+    pub fn json(&self, out: &mut dyn Write) -> io::Result<()> {
+        let change = |change: &Change| {
+            let [old_rule, new_rule] = self.rules(change).map(|rule| rule.map(RuleJson::from));
+            json!({
+                "call": CallJson::from(&change.call),
+                "old": change.old.verdict,
+                "new": change.new.verdict,
+                "wider": change.is_wider(),
+                "old_rule": old_rule,
+                "new_rule": new_rule,
+            })
+        };
+        let document = json!({
+            "version": shapes::VERSION,
+            "relation": self.diff.relation(),
+            "changes": self.diff.changes.iter().map(change).collect::<Vec<_>>(),
+            "settings": self.diff.settings,
+            "unproved": self.diff.unproved.iter().map(|rule| RuleJson::from(*rule)).collect::<Vec<_>>(),
+        });
+        shapes::document(out, &document)
+    }
+}
+
+fn direction(wider: bool) -> &'static str {
+    if wider { "wider" } else { "narrower" }
+}
+
+fn setting(change: &SettingChange) -> String {
+    let [old, new] = [&change.old, &change.new].map(|value| value.as_deref().unwrap_or("(none)"));
+    format!("{}: {old} → {new}", change.setting)
+}
+
+/// A code span, in which Markdown and HTML are plain text.
+fn code(text: &str) -> String {
+    // In a table, `\|` is how a bar is written, so a backslash before one must not pair up with its escape.
+    let text = shorten(&safe(text), 200).replace(r"\|", r"\ |");
+    let fence = "`".repeat(text.split(|char| char != '`').map(str::len).max().unwrap_or(0) + 1);
+    if fence.len() > 1 { format!("{fence} {text} {fence}") } else { format!("`{text}`") }
+}

@@ -1,0 +1,35 @@
+//! Workflow commands, which GitHub Actions shows as annotations.
+
+use std::io::{self, Write};
+
+use super::text::safe;
+use crate::lint::{Finding, Severity};
+use crate::rule::Location;
+
+pub fn annotation(
+    out: &mut dyn Write,
+    severity: Severity,
+    location: Option<&Location>,
+    title: &str,
+    message: &str,
+) -> io::Result<()> {
+    // Line ends are gone already; the runner would decode `%0A` into one.
+    let data = |text: &str| safe(text).replace('%', "%25");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let level = if severity == Severity::Note { "notice" } else { severity.name() };
+    let place = location.map_or_else(String::new, |it| format!("file={},line={},", property(it.file()), it.line()));
+    writeln!(out, "::{level} {place}title={}::{}", property(title), data(message))
+}
+
+pub fn findings(out: &mut dyn Write, findings: &[Finding], with_notes: bool) -> io::Result<()> {
+    findings.iter().filter(|finding| with_notes || finding.severity > Severity::Note).try_for_each(|finding| {
+        let message = format!("{}. Help: {}", finding.message, finding.help);
+        annotation(
+            out,
+            finding.severity,
+            Some(&finding.location),
+            &format!("permtest {}", finding.code.name()),
+            &message,
+        )
+    })
+}

@@ -1,0 +1,169 @@
+//! The JSON that scripts rely on. These types are versioned, and stand apart from the internal ones.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::call::Call;
+use crate::input::commands::Entry;
+use crate::lint::{Code, Finding, Severity};
+use crate::policy::{Cause, Decision, Outcome, Policy, Verdict};
+use crate::rule::{Behavior, Rule, RuleId, Scope};
+use crate::secret;
+
+/// Raised when a field is removed or changes its meaning.
+pub const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+pub struct RuleJson<'a> {
+    text: Cow<'a, str>,
+    behavior: Behavior,
+    file: &'a str,
+    line: usize,
+    scope: Scope,
+}
+
+impl<'a> From<&'a Rule> for RuleJson<'a> {
+    fn from(rule: &'a Rule) -> Self {
+        let location = &rule.location;
+        Self {
+            text: secret::mask(&rule.text),
+            behavior: rule.behavior,
+            file: location.file(),
+            line: location.line(),
+            scope: location.origin.scope,
+        }
+    }
+}
+
+pub fn rule(policy: &Policy, id: Option<RuleId>) -> Option<RuleJson<'_>> {
+    id.map(|id| (&policy.rules[id]).into())
+}
+
+pub fn rules<'a>(policy: &'a Policy, ids: &[RuleId]) -> Vec<RuleJson<'a>> {
+    ids.iter().map(|&id| (&policy.rules[id]).into()).collect()
+}
+
+#[derive(Serialize)]
+pub struct CallJson<'a> {
+    tool: &'a str,
+    input: Cow<'a, Map<String, Value>>,
+}
+
+impl<'a> From<&'a Call> for CallJson<'a> {
+    fn from(call: &'a Call) -> Self {
+        Self { tool: &call.tool, input: secret::mask_fields(&call.input) }
+    }
+}
+
+#[derive(Serialize)]
+pub struct ResultJson<'a> {
+    #[serde(flatten)]
+    call: CallJson<'a>,
+    verdict: Verdict,
+    outcome: Option<Outcome>,
+    reason: String,
+    rule: Option<RuleJson<'a>>,
+    matches: Vec<RuleJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expect: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cwd: Option<&'a str>,
+}
+
+impl<'a> ResultJson<'a> {
+    pub fn new(entry: &'a Entry, decision: &Decision, policy: &'a Policy) -> Self {
+        Self {
+            call: (&entry.call).into(),
+            verdict: decision.verdict,
+            outcome: decision.outcome,
+            reason: decision.reason(policy),
+            rule: rule(policy, decision.rule),
+            matches: rules(policy, &decision.matches),
+            check: check_name(decision.cause),
+            expect: entry.expect.map(|expect| expect.name()),
+            cwd: entry.cwd.as_deref(),
+        }
+    }
+}
+
+pub fn check_name(cause: Cause) -> Option<&'static str> {
+    if let Cause::Check(check) = cause { Some(check.name()) } else { None }
+}
+
+#[derive(Serialize)]
+pub struct FindingJson<'a> {
+    code: Code,
+    severity: Severity,
+    message: Cow<'a, str>,
+    rule: Option<RuleJson<'a>>,
+    dead: bool,
+    covered_by: Vec<RuleJson<'a>>,
+    file: &'a str,
+    line: usize,
+    help: Cow<'a, str>,
+    replacement: Option<Cow<'a, str>>,
+}
+
+pub fn findings<'a>(findings: &'a [Finding], policy: &'a Policy) -> Vec<FindingJson<'a>> {
+    let convert = |finding: &'a Finding| FindingJson {
+        code: finding.code,
+        severity: finding.severity,
+        message: secret::mask(&finding.message),
+        rule: rule(policy, finding.rule),
+        dead: finding.dead,
+        covered_by: rules(policy, finding.covered_by()),
+        file: finding.location.file(),
+        line: finding.location.line(),
+        help: secret::mask(&finding.help),
+        replacement: finding.repair.as_deref().map(secret::mask),
+    };
+    findings.iter().map(convert).collect()
+}
+
+/// The document of `lint`.
+pub fn lint(out: &mut dyn Write, all: &[Finding], policy: &Policy) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Document<'a> {
+        version: u32,
+        findings: Vec<FindingJson<'a>>,
+    }
+    document(out, &Document { version: VERSION, findings: findings(all, policy) })
+}
+
+/// Writes JSON on one line.
+pub fn compact(out: &mut Vec<u8>, value: &impl Serialize) -> io::Result<()> {
+    let start = out.len();
+    serde_json::to_writer(&mut *out, value)?;
+    escape_active(out, start);
+    Ok(())
+}
+
+/// Writes an indented JSON document.
+pub fn document(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    let mut bytes = serde_json::to_vec_pretty(value)?;
+    escape_active(&mut bytes, 0);
+    bytes.push(b'\n');
+    out.write_all(&bytes)
+}
+
+/// JSON only has to escape ASCII controls, but terminals and line readers also act on some characters beyond them.
+fn escape_active(json: &mut Vec<u8>, start: usize) {
+    let is_left = |char: char| char > '~' && super::text::is_active(char);
+    if json[start..].iter().fold(true, |is_plain, byte| is_plain & (*byte < 0x7f)) {
+        return;
+    }
+    let text = String::from_utf8_lossy(&json.split_off(start)).into_owned();
+    for piece in text.split_inclusive(is_left) {
+        match piece.chars().next_back().filter(|last| is_left(*last)) {
+            Some(last) => {
+                json.extend(format!("{}\\u{:04x}", &piece[..piece.len() - last.len_utf8()], last as u32).bytes())
+            }
+            None => json.extend(piece.bytes()),
+        }
+    }
+}

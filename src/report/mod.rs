@@ -1,0 +1,15 @@
+//! The output formats. Whatever a user wrote is masked and escaped before it is printed.
+
+pub mod block;
+pub mod coverage;
+pub mod diff;
+pub mod explain;
+pub mod findings;
+pub mod github;
+pub mod history;
+pub mod json;
+pub mod records;
+pub mod sarif;
+pub mod suggest;
+pub mod text;
+pub mod verdicts;

@@ -1,0 +1,201 @@
+//! What all text reports share: escaping, colour and an 80-column page.
+
+use std::borrow::Cow;
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write};
+
+use owo_colors::Style;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::lint::Severity;
+use crate::policy::Verdict;
+use crate::secret;
+
+/// The same everywhere, so that output can be compared across machines.
+pub const WIDTH: usize = 80;
+
+/// A user's text on one line, with credentials masked and nothing left that a terminal or a parser would act on.
+pub fn safe(text: &str) -> Cow<'_, str> {
+    match secret::mask(text) {
+        Cow::Borrowed(text) => escape(text),
+        Cow::Owned(masked) => Cow::Owned(escape(&masked).into_owned()),
+    }
+}
+
+/// Control characters, line and paragraph separators, and the marks that reorder text.
+pub fn is_active(char: char) -> bool {
+    char.is_control()
+        || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}' | '\u{61c}')
+}
+
+pub fn escape(text: &str) -> Cow<'_, str> {
+    if text.bytes().fold(true, |is_plain, byte| is_plain & (0x20..0x7f).contains(&byte)) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = String::with_capacity(text.len() + 16);
+    for piece in text.split_inclusive(is_active) {
+        match piece.chars().next_back().filter(|last| is_active(*last)) {
+            Some(last) => write!(escaped, "{}{}", &piece[..piece.len() - last.len_utf8()], last.escape_default())
+                .unwrap_or_default(),
+            None => escaped.push_str(piece),
+        }
+    }
+    Cow::Owned(escaped)
+}
+
+pub fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
+}
+
+/// The longest start of `text` that fits in `columns`.
+fn fitting(text: &str, columns: usize) -> &str {
+    let mut used = 0;
+    let overflow = text.char_indices().find(|(_, char)| {
+        used += char.width().unwrap_or(0);
+        used > columns
+    });
+    overflow.map_or(text, |(end, _)| &text[..end])
+}
+
+pub fn shorten(text: &str, columns: usize) -> Cow<'_, str> {
+    if fitting(text, columns).len() == text.len() {
+        text.into()
+    } else {
+        format!("{}…", fitting(text, columns - 1)).into()
+    }
+}
+
+pub fn pad(text: &str, columns: usize) -> String {
+    format!("{text}{:1$}", "", columns.saturating_sub(width(text)))
+}
+
+/// A call's first line, and how many more it has.
+pub fn first_line(text: &str, columns: usize) -> String {
+    let masked = secret::mask(text.trim());
+    let first = masked.lines().next().unwrap_or_default();
+    let more = masked.lines().count().saturating_sub(1);
+    let suffix = if more == 0 { String::new() } else { format!(" (+{})", count(more, "line")) };
+    let first = escape(&first[..first.floor_char_boundary(columns * 4)]);
+    format!("{}{suffix}", shorten(&first, columns - suffix.len()))
+}
+
+/// Breaks at spaces, but not inside a rule or in backticks where that can be helped.
+pub fn wrap(mut text: &str, columns: usize) -> Vec<&str> {
+    let mut lines = Vec::new();
+    loop {
+        let fits = fitting(text, columns + 1);
+        if fitting(text, columns).len() == text.len() {
+            lines.push(text);
+            return lines;
+        }
+        let (mut depth, mut is_quoted) = (0_usize, false);
+        let mut is_free_space = |char: char| {
+            is_quoted ^= char == '`';
+            depth = if char == ')' { depth.saturating_sub(1) } else { depth + usize::from(char == '(') };
+            char == ' ' && depth == 0 && !is_quoted
+        };
+        let free = fits.char_indices().filter(|(_, char)| is_free_space(*char)).last().map(|(at, _)| at);
+        let end = free.filter(|&at| at > columns / 4).or(fits.rfind(' ').filter(|&at| at > columns / 4));
+        let (line, rest) = text.split_at(end.unwrap_or(fitting(text, columns).len()));
+        lines.push(line);
+        text = rest.strip_prefix(' ').unwrap_or(rest);
+    }
+}
+
+/// `1 rule`, `2 rules`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Standard output, and whether it takes colour.
+pub struct Page<'a> {
+    out: &'a mut (dyn Write + Send),
+    pub has_colour: bool,
+    is_blank: bool,
+}
+
+pub const DIM: Style = Style::new().dimmed();
+pub const BOLD: Style = Style::new().bold();
+pub const HINT: Style = Style::new().cyan();
+pub const BAD: Style = Style::new().red().bold();
+
+pub fn verdict_style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Allow => Style::new().green(),
+        Verdict::Ask => Style::new().yellow(),
+        Verdict::Deny => Style::new().red(),
+        Verdict::Unmatched => DIM,
+    }
+}
+
+pub fn severity_style(severity: Severity) -> Style {
+    match severity {
+        Severity::Error => BAD,
+        Severity::Warning => Style::new().yellow(),
+        Severity::Note => DIM,
+    }
+}
+
+impl<'a> Page<'a> {
+    pub fn new(out: &'a mut (dyn Write + Send), has_colour: bool) -> Self {
+        Self { out, has_colour, is_blank: true }
+    }
+
+    pub fn paint(&self, text: impl Display, style: Style) -> String {
+        if self.has_colour { style.style(text).to_string() } else { text.to_string() }
+    }
+
+    pub fn line(&mut self, text: impl Display) -> io::Result<()> {
+        self.is_blank = false;
+        writeln!(self.out, "{text}")
+    }
+
+    /// A blank line, unless the page is empty or has just had one.
+    pub fn gap(&mut self) -> io::Result<()> {
+        if std::mem::replace(&mut self.is_blank, true) { Ok(()) } else { writeln!(self.out) }
+    }
+
+    pub fn heading(&mut self, text: &str) -> io::Result<()> {
+        self.gap()?;
+        self.paragraph(0, text, BOLD)
+    }
+
+    /// Text that may hold a user's words, wrapped and indented.
+    pub fn paragraph(&mut self, indent: usize, text: &str, style: Style) -> io::Result<()> {
+        self.hanging(&" ".repeat(indent), indent, text, style)
+    }
+
+    /// Like [`Page::paragraph`], with `lead`, which is `indent` columns wide, before the first line.
+    pub fn hanging(&mut self, lead: &str, indent: usize, text: &str, style: Style) -> io::Result<()> {
+        let spaces = " ".repeat(indent);
+        for (number, line) in wrap(&safe(text), WIDTH - indent).into_iter().enumerate() {
+            // A CI runner acts on a line that starts with `::`, however it is indented.
+            let line =
+                if line.trim_start().starts_with("::") { format!("\\{}", line.trim_start()) } else { line.to_owned() };
+            self.line(format_args!("{}{}", if number == 0 { lead } else { &spaces }, self.paint(line, style)))?;
+        }
+        Ok(())
+    }
+
+    pub fn raw(&mut self) -> &mut (dyn Write + Send) {
+        self.is_blank = false;
+        self.out
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_active_survives() {
+        assert_eq!(safe("a\tb\r\n\x1b[2J\u{9b}\u{202e}é"), r"a\tb\r\n\u{1b}[2J\u{9b}\u{202e}é");
+    }
+
+    #[test]
+    fn wrapping_keeps_rules_whole_and_counts_columns() {
+        assert_eq!(wrap("you could try Bash(npm run test*) here", 24), ["you could try", "Bash(npm run test*) here"]);
+        assert_eq!(wrap("日本語日本語", 7), ["日本語", "日本語"]);
+        assert_eq!(first_line("git commit -m 'a\nb\nc'", 24), "git commit -… (+2 lines)");
+    }
+}

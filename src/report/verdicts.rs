@@ -1,0 +1,179 @@
+//! The table of verdicts in the text report.
+
+use std::io;
+
+use owo_colors::Style;
+
+use super::text::{self, BAD, DIM, HINT, Page, WIDTH, count, first_line, pad, safe, verdict_style, width};
+use crate::analysis::near_miss::NearMisses;
+use crate::input::commands::Entry;
+use crate::policy::{Cause, Decision, Outcome, Policy, Verdict};
+
+/// Where the calls start: past the longest verdict.
+pub const CALL_COLUMN: usize = 11;
+/// A longer call has its rule on the next line.
+const WIDEST_CALL: usize = 30;
+const MOST_CALL_LINES: usize = 3;
+const MOST_OVERRULED: usize = 5;
+/// The columns are sized on this many rows, and the rest are printed as they come.
+const SIZING_ROWS: usize = 1000;
+pub const NO_RULE: &str = "no rule matched";
+
+/// One call, ready to print.
+pub struct Row {
+    verdict: Verdict,
+    call: String,
+    /// The deciding rule, or what stands in its place.
+    rule: String,
+    /// Where the rule is, and the outcome if that is news.
+    aside: String,
+    notes: Vec<(String, Style)>,
+}
+
+impl Row {
+    pub fn new(entry: &Entry, decision: &Decision, policy: &Policy, near: &NearMisses) -> Self {
+        let is_overridden = matches!(decision.cause, Cause::Check(_)) && decision.overridden(policy).is_some();
+        let rule = match (decision.rule, decision.cause) {
+            (Some(id), _) => text::shorten(&safe(&policy.rules[id].text), WIDTH * 2).into_owned(),
+            (_, Cause::Unanalysed(_)) => "not analysed".to_owned(),
+            _ if is_overridden => "rule not honoured".to_owned(),
+            _ => NO_RULE.to_owned(),
+        };
+        let place = decision.rule.map(|id| safe(&policy.rules[id].location.brief()).into_owned());
+        let outcome =
+            decision.outcome.filter(|it| it.name() != decision.verdict.name()).map(|it| format!("→ {}", it.name()));
+
+        let mut notes = Vec::new();
+        let reason = decision.reason(policy);
+        match (decision.cause, &decision.subject) {
+            (Cause::Rule | Cause::NoRule, None) => {}
+            (Cause::Rule | Cause::NoRule, Some(_)) => {
+                notes.extend(decision.blamed().map(|part| (format!("for {part}"), DIM)))
+            }
+            _ => {
+                let reason = reason
+                    .trim_start_matches(NO_RULE)
+                    .trim_start_matches("not analysed")
+                    .trim_start_matches([';', ':', ' ']);
+                notes.push((reason.to_owned(), DIM));
+            }
+        }
+        let others: Vec<_> =
+            decision.matches.iter().filter(|&&id| Some(id) != decision.rule).map(|&id| &policy.rules[id]).collect();
+        for other in others.iter().take(MOST_OVERRULED).filter(|_| decision.rule.is_some()) {
+            let verb = if Verdict::from(other.behavior) == decision.verdict { "also" } else { "overrules" };
+            notes.push((
+                format!("{verb} {} ({})", text::shorten(&safe(&other.to_string()), WIDTH * 2), other.location.brief()),
+                DIM,
+            ));
+        }
+        if others.len() > MOST_OVERRULED && decision.rule.is_some() {
+            notes.push((format!("and {} more", others.len() - MOST_OVERRULED), DIM));
+        }
+        if decision.verdict == Verdict::Unmatched && !is_overridden {
+            let misses = near.of(&entry.call, decision, &entry.places(&policy.context.places));
+            notes.extend(misses.first().map(|miss| (format!("hint: {}", miss.advice(policy)), HINT)));
+        }
+        if let Some(expected) = entry.expect.filter(|expected| !expected.is_met(decision)) {
+            notes.push((format!("FAILED: expected {}", expected.name()), BAD));
+        }
+        let call = first_line(&entry.call.short_form(), (WIDTH - CALL_COLUMN - 10) * MOST_CALL_LINES);
+        Self {
+            verdict: decision.verdict,
+            call,
+            rule,
+            aside: place.into_iter().chain(outcome).collect::<Vec<_>>().join(" "),
+            notes,
+        }
+    }
+
+    fn print(&self, page: &mut Page, [call_width, rule_width]: [usize; 2]) -> io::Result<()> {
+        let verdict = page.paint(self.verdict.name(), verdict_style(self.verdict))
+            + &" ".repeat(CALL_COLUMN - self.verdict.name().len());
+        let rule_column = CALL_COLUMN + call_width + 2;
+        let padded = if rule_column + rule_width + 2 + width(&self.aside) <= WIDTH {
+            pad(&self.rule, rule_width)
+        } else {
+            self.rule.clone()
+        };
+        let (plain, painted) = match self.aside.as_str() {
+            "" => (self.rule.clone(), self.rule.clone()),
+            aside => (format!("{padded}  {aside}"), format!("{padded}  {}", page.paint(aside, DIM))),
+        };
+        let fits = rule_column + width(&plain) <= WIDTH;
+        if fits && width(&self.call) <= call_width {
+            page.line(format_args!("{verdict}{}  {painted}", pad(&self.call, call_width)))?;
+        } else {
+            page.hanging(&verdict, CALL_COLUMN, &self.call, Style::new())?;
+            match fits {
+                true => page.line(format_args!("{:rule_column$}{painted}", ""))?,
+                false => {
+                    page.paragraph(CALL_COLUMN + 2, format!("{}  {}", self.rule, self.aside).trim_end(), Style::new())?
+                }
+            }
+        }
+        self.notes.iter().try_for_each(|(note, style)| page.paragraph(CALL_COLUMN + 2, note, *style))
+    }
+}
+
+#[derive(Default)]
+pub struct Table {
+    waiting: Vec<Row>,
+    widths: Option<[usize; 2]>,
+}
+
+impl Table {
+    pub fn add(&mut self, row: Row, page: &mut Page) -> io::Result<()> {
+        self.waiting.push(row);
+        if self.widths.is_some() || self.waiting.len() == SIZING_ROWS { self.flush(page) } else { Ok(()) }
+    }
+
+    pub fn flush(&mut self, page: &mut Page) -> io::Result<()> {
+        let widest = |of: fn(&Row) -> &str, most: usize| {
+            self.waiting.iter().map(|row| width(of(row))).filter(|&it| it <= most).max()
+        };
+        let widths = *self.widths.get_or_insert_with(|| {
+            let calls = widest(|row| &row.call, WIDEST_CALL).unwrap_or(0);
+            let room = WIDTH - CALL_COLUMN - calls - 4 - widest(|row| &row.aside, 24).unwrap_or(0);
+            [calls, widest(|row| &row.rule, room).unwrap_or(0)]
+        });
+        self.waiting.drain(..).try_for_each(|row| row.print(page, widths))
+    }
+}
+
+/// How many calls had each verdict and outcome.
+#[derive(Default)]
+pub struct Tally {
+    pub calls: usize,
+    verdicts: [usize; 4],
+    outcomes: [usize; 5],
+}
+
+impl Tally {
+    pub fn add(&mut self, decision: &Decision) {
+        self.calls += 1;
+        self.verdicts[decision.verdict as usize] += 1;
+        decision.outcome.into_iter().for_each(|outcome| self.outcomes[outcome as usize] += 1);
+    }
+
+    pub fn of(&self, verdict: Verdict) -> usize {
+        self.verdicts[verdict as usize]
+    }
+
+    /// `3 allow, 1 ask`
+    pub fn outcomes(&self) -> String {
+        let counts = Outcome::ALL.into_iter().filter(|it| self.outcomes[*it as usize] > 0);
+        counts
+            .map(|outcome| format!("{} {}", self.outcomes[outcome as usize], outcome.name()))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    pub fn print(&self, page: &mut Page, policy: &Policy) -> io::Result<()> {
+        let counts = Verdict::ALL
+            .map(|verdict| page.paint(format_args!("{} {}", self.of(verdict), verdict.name()), verdict_style(verdict)));
+        let mode = policy.context.mode.map_or_else(String::new, |mode| format!(" ({} mode)", mode.name()));
+        page.gap()?;
+        page.line(format_args!("{}: {}{mode}", count(self.calls, "call"), counts.join(", ")))
+    }
+}
