@@ -64,10 +64,10 @@ impl Places {
     }
 }
 
-/// Resolves `path` against `folder` without looking at the disk. `C:\a` becomes `/c/a`, as in the client.
+/// Resolves `path` against `folder` without looking at the disk. On Windows `C:\a` becomes `/c/a`, as in the client.
 pub fn join(folder: &str, path: &str) -> String {
     let path = match path.as_bytes() {
-        [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic() => {
+        [drive, b':', b'\\' | b'/', ..] if cfg!(windows) && drive.is_ascii_alphabetic() => {
             Cow::Owned(format!("/{}{}", drive.to_ascii_lowercase() as char, path[2..].replace('\\', "/")))
         }
         _ if cfg!(windows) => Cow::Owned(path.replace('\\', "/")),
@@ -126,7 +126,7 @@ mod tests {
         assert_eq!(places.resolve("../../../.."), "/");
         assert_eq!(places.resolve("~/.ssh"), "/home/dev/.ssh");
         assert_eq!(places.resolve("~other"), "/ws/app/~other");
-        assert_eq!(places.resolve(r"C:\Users\dev"), "/c/Users/dev");
+        assert_eq!(places.resolve("C:/Users"), if cfg!(windows) { "/c/Users" } else { "/ws/app/C:/Users" });
         assert!(!places.is_working("/ws/application"));
     }
 

@@ -13,6 +13,9 @@ use crate::rule::{Defect, Dialect, Pattern, Rule, RuleId};
 /// Of the rules that start like a call, this many are looked at.
 const MOST_NEIGHBOURS: usize = 200;
 
+/// Why a rule misses, and the rule that would not.
+type Miss = (&'static str, Option<String>);
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct NearMiss {
     pub rule: RuleId,
@@ -54,7 +57,7 @@ impl<'a> NearMisses<'a> {
     pub fn of(&self, call: &Call, decision: &Decision, places: &Places) -> Vec<NearMiss> {
         let subject = call.subject().unwrap_or_default();
         let mut misses = Vec::new();
-        let mut look = |key: &str, test: &dyn Fn(&Rule) -> Option<(&'static str, Option<String>)>| {
+        let mut look = |key: &str, test: &dyn Fn(&Rule) -> Option<Miss>| {
             let near = self.neighbours.get(key).into_iter().flatten().filter(|id| !decision.matches.contains(id));
             for &rule in near.take(MOST_NEIGHBOURS) {
                 misses.extend(test(&self.policy.rules[rule]).map(|(why, instead)| NearMiss { rule, why, instead }));
@@ -114,7 +117,7 @@ impl<'a> Command<'a> {
         Self { text, bare, loose: collapse(text).replace(['"', '\''], "").to_lowercase() }
     }
 
-    fn miss(&self, pattern: &CommandPattern, rule: &Rule) -> Option<(&'static str, Option<String>)> {
+    fn miss(&self, pattern: &CommandPattern, rule: &Rule) -> Option<Miss> {
         let matches = |pattern: &CommandPattern, text: &str| pattern.matches(text, text);
         let rest = pattern.bare().and_then(|bare| Some((bare, self.text.strip_prefix(bare)?)));
         let rule_for = |content: String| Some(format!("Bash({content})"));
@@ -153,7 +156,7 @@ impl<'a> Command<'a> {
     }
 }
 
-fn host_miss(host: &str, rule: &Rule) -> Option<(&'static str, Option<String>)> {
+fn host_miss(host: &str, rule: &Rule) -> Option<Miss> {
     let Pattern::Domain(domain) = &rule.pattern else { return None };
     let instead = Some(format!("WebFetch(domain:{host})"));
     if host.match_indices('.').any(|(dot, _)| domain.matches(&host[dot + 1..])) {
@@ -163,7 +166,7 @@ fn host_miss(host: &str, rule: &Rule) -> Option<(&'static str, Option<String>)> 
     }
 }
 
-fn path_miss(call: &Call, path: &str, rule: &Rule, places: &Places) -> Option<(&'static str, Option<String>)> {
+fn path_miss(call: &Call, path: &str, rule: &Rule, places: &Places) -> Option<Miss> {
     let tool = if call.kind() == ToolKind::Read { "Read" } else { "Edit" };
     if crate::client::tools::kind(rule.tool_name()) != call.kind() {
         return None;

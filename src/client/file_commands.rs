@@ -42,6 +42,11 @@ const FIND_PATH_FLAGS: &[&str] = &["-path", "-ipath", "-wholename", "-newer", "-
 /// What `tee` may write to without a rule.
 const STREAMS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
+/// Whether a rule for a program also approves it behind `xargs`, which hands it arguments that nobody has checked.
+pub fn is_safe_behind_xargs(program: &str) -> bool {
+    !WRITERS.contains(&program) && !matches!(program, "sed" | "awk" | "sort" | "uniq" | "cd")
+}
+
 /// How a command uses files, and which of its words name them.
 pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Vec<&'w Word<'a>>)> {
     let (program, arguments) = words.split_first()?;
@@ -51,7 +56,7 @@ pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Vec<&'w Word<'a>>
             after_script(arguments, SEARCH_VALUE_FLAGS, &["-e", "--regexp", "--files"])
         }
         "sed" => after_script(arguments, &["-e", "--expression", "-f", "--file"], &["-e", "--expression"]),
-        "awk" => after_script(arguments, &["-F", "-v", "-f"], &[]),
+        "awk" | "gawk" | "mawk" | "nawk" => after_script(arguments, &["-F", "-v", "-f"], &[]),
         "jq" => jq(arguments),
         "cut" => operands(arguments, &["-d", "-f", "-c", "-b", "--delimiter"]),
         "paste" => operands(arguments, &["-d"]),
@@ -60,9 +65,11 @@ pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Vec<&'w Word<'a>>
             let roots = arguments.iter().skip_while(|word| matches!(word.text(), "-H" | "-L" | "-P"));
             roots.take_while(|word| !is_flag(word.text())).chain(values_of(arguments, FIND_PATH_FLAGS)).collect()
         }
-        "git" => match arguments.first()?.text() {
-            "diff" => operands(&arguments[1..], &["-S", "-G"]),
-            "grep" => after_script(&arguments[1..], SEARCH_VALUE_FLAGS, &["-e"]),
+        "git" => match git_subcommand(arguments) {
+            [subcommand, rest @ ..] if subcommand.text() == "diff" => {
+                operands(rest, &["-S", "-G"]).into_iter().filter(|path| path.text() != "/dev/null").collect()
+            }
+            [subcommand, rest @ ..] if subcommand.text() == "grep" => after_script(rest, SEARCH_VALUE_FLAGS, &["-e"]),
             _ => return None,
         },
         _ if READERS.contains(&program) || WRITERS.contains(&program) => operands(arguments, &[]),
@@ -73,6 +80,21 @@ pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Vec<&'w Word<'a>>
         if program == "tee" { !STREAMS.contains(&path.text()) } else { writes || path.text() != "/dev/stdin" }
     });
     Some((if writes { Access::Write } else { Access::Read }, paths))
+}
+
+/// The words from git's subcommand on.
+fn git_subcommand<'w, 'a>(mut arguments: &'w [Word<'a>]) -> &'w [Word<'a>] {
+    while let Some(option) = arguments.first().map(Word::text).filter(|word| is_flag(word)) {
+        arguments = arguments.get(if matches!(option, "-C" | "-c") { 2 } else { 1 }..).unwrap_or_default();
+    }
+    arguments
+}
+
+/// The folder that a command's own options move it to.
+pub fn own_folder<'w>(words: &'w [Word]) -> Option<&'w str> {
+    let arguments = words.split_first().filter(|(program, _)| program.text() == "git")?.1;
+    let options = &arguments[..arguments.len() - git_subcommand(arguments).len()];
+    values_of(options, &["-C"]).last().map(Word::text)
 }
 
 /// The operands after the pattern or script, which is the first unless a flag gives it.
@@ -91,8 +113,8 @@ fn jq<'w, 'a>(arguments: &'w [Word<'a>]) -> Vec<&'w Word<'a>> {
     let mut rest = arguments.iter();
     while let Some(word) = rest.next() {
         match word.text() {
-            "--arg" | "--argjson" => drop(rest.nth(1)),
-            "--indent" => drop(rest.next()),
+            // The client skips one word where jq takes two, so it takes the filter for a file.
+            "--arg" | "--argjson" | "--indent" => drop(rest.next()),
             flag if is_flag(flag) => {}
             _ => paths.push(word),
         }

@@ -68,39 +68,52 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
     let any = |test: fn(&Word) -> bool| arguments.iter().any(test);
     let has_letter =
         |letters: &[char]| arguments.iter().any(|word| is_flag(word.text()) && word.text().contains(letters));
-    let (applies, hazard) = match program {
+    let (applies, found) = match program {
         "find" if has_any(arguments, FIND_ACTIONS) => (true, Hazard::FindAction),
         "find" | "awk" | "gawk" if any(|word| word.is_glob || word.is_runtime) => (true, Hazard::UncheckedArgument),
-        "awk" | "gawk" | "mawk" | "nawk" => (any(|word| awk_runs_code(word.text())), Hazard::ScriptRunsCode),
+        "awk" | "gawk" | "mawk" | "nawk" => (any(|word| is_odd_awk_flag(word.text()) || awk_runs_code(word.text())), Hazard::ScriptRunsCode),
         "jq" => (has_any(arguments, JQ_FILE_FLAGS) || any(|word| jq_loads_code(word.text())), Hazard::ScriptRunsCode),
         "printf" | "export" if any(|word| word.is_runtime) => (true, Hazard::UncheckedArgument),
         "export" => (any(|word| word.text().starts_with("IFS")), Hazard::ChangesShell),
         "unset" => (any(|word| super::variables::is_reserved(word.text())), Hazard::ChangesShell),
         "set" => (has_letter(&['a', 'k']), Hazard::ChangesShell),
         "declare" | "typeset" | "local" => (has_letter(&['a', 'A', 'i', 'n']), Hazard::ChangesShell),
+        "test" | "[" if arguments.iter().any(|word| word.is_glob && word.text() != "]") => (true, Hazard::UncheckedArgument),
         "test" | "[" | "[[" => (test_evaluates(arguments), Hazard::UncheckedArgument),
         "compgen" => (has_letter(&['W', 'C', 'F']), Hazard::Evaluates),
         "fc" => (!has_letter(&['l']), Hazard::Evaluates),
         "jobs" => (has_letter(&['x']), Hazard::Launches),
         "env" => (has_odd_env_flag(words), Hazard::UnreadableWrapper),
         "xargs" => {
-            let target = start_for_deny(words).map_or("", |start| words[start].text());
-            (matches!(target, "find" | "awk" | "jq") || EVALUATORS.contains(&target), Hazard::Launches)
+            let target = start_for_deny(words).map_or(&[][..], |start| &words[start..]);
+            let is_open = |program: &Word| matches!(program.text(), "find" | "jq") || program.text() != "xargs" && hazard(target).is_some();
+            (target.first().is_some_and(is_open), Hazard::Launches)
         }
         _ if EVALUATORS.contains(&program) => (true, Hazard::Evaluates),
         _ if LAUNCHERS.contains(&program) => (!operands(arguments, &[]).is_empty(), Hazard::Launches),
         _ if program.is_empty() || program.starts_with('-') || KEYWORDS.contains(&program) => (true, Hazard::Fragment),
         _ => (transparent(program, words) == Wrapping::Unreadable, Hazard::UnreadableWrapper),
     };
-    applies.then_some(hazard)
+    applies.then_some(found)
 }
 
-fn awk_runs_code(script: &str) -> bool {
-    let pipes = script
-        .split('|')
-        .skip(1)
-        .any(|after| after.trim_start().starts_with('"') || after.trim_start().starts_with("getline"));
-    pipes || script == "-f" || script.contains("system(") || script.contains("@load") || script.contains("@include")
+fn is_odd_awk_flag(word: &str) -> bool {
+    is_flag(word) && !["-F", "-v", "--posix", "--field-separator", "--assign"].iter().any(|flag| word.starts_with(flag)) && word != "--"
+}
+
+pub fn awk_runs_code(script: &str) -> bool {
+    let is_word = |char: char| char.is_ascii_alphanumeric() || char == '_';
+    let pipes = script.split('|').skip(1).map(|after| after.trim_start_matches(['&', ' ', '\t', '\n']));
+    let mut calls = script.match_indices('(').map(|(at, _)| script[..at].trim_end()).map(|before| {
+        let start = before.trim_end_matches(is_word);
+        (start, &before[start.len()..])
+    });
+    // `@name(` calls the function that a variable names.
+    let is_indirect = |start: &str, name: &str| start.ends_with('@') && name.starts_with(|first: char| !first.is_ascii_digit());
+    { pipes }.any(|after| after.starts_with('"') || after.starts_with("getline"))
+        || calls.any(|(start, name)| matches!(name, "system" | "extension") || is_indirect(start, name))
+        || script.contains("@load")
+        || script.contains("@include")
 }
 
 fn jq_loads_code(filter: &str) -> bool {

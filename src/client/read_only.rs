@@ -20,8 +20,12 @@ const WHOLE_COMMANDS: &[&[&str]] = &[
     &["python3", "--version"], &["claude", "-h"], &["claude", "--help"],
 ];
 /// Programs that stay read-only when the shell expands a glob for them.
-const TAKE_GLOBS: &[&str] =
-    &["ls", "cat", "head", "tail", "wc", "stat", "du", "diff", "grep", "echo", "cd", "md5sum", "cut", "nl"];
+#[rustfmt::skip]
+const TAKE_GLOBS: &[&str] = &[
+    "ls", "cat", "head", "tail", "wc", "stat", "du", "df", "diff", "grep", "egrep", "fgrep", "echo", "cd", "cut", "tr",
+    "basename", "dirname", "realpath", "readlink", "nl", "tac", "rev", "cmp", "od", "hexdump", "strings", "column",
+    "md5sum", "sha1sum", "sha256sum",
+];
 /// Wrappers behind which a command still counts as read-only.
 const WRAPPERS: &[&str] = &["timeout", "command", "builtin", "noglob"];
 /// What `xargs` may run.
@@ -59,10 +63,16 @@ pub fn is_read_only(words: &[Word]) -> bool {
         "uniq" => texts().all(is_flag),
         "history" => arguments.len() <= 1 && texts().all(is_number),
         "ifconfig" => arguments.len() <= 1 && !texts().any(is_flag),
-        "test" => !texts().any(|text| text.contains('$') || matches!(text, "-a" | "-o" | "!" | "=" | "-v")),
+        "test" => {
+            let is_unread = |text: &str| text.contains('$') || matches!(text, "-a" | "-o" | "!" | "=" | "==" | "!=" | "-v");
+            !texts().any(is_unread) && !texts().next_back().is_some_and(is_flag)
+        }
         "printf" => is_plain_printf(arguments),
         "jq" => is_plain_jq(arguments),
-        "sed" => sed_prints_lines(arguments) || sed_substitutes(arguments) == Some(0),
+        "sed" => {
+            sed_prints_lines(arguments)
+                || sed_substitutes(arguments) && operands(arguments, &[]).len() == 1 && !texts().any(|text| text.contains('$') || is_in_place(text))
+        }
         "docker" if matches!(texts().next(), Some("ps" | "images")) => true,
         _ => {
             WHOLE_COMMANDS.iter().any(|whole| whole.iter().copied().eq(words.iter().map(Word::text)))
@@ -144,13 +154,16 @@ fn is_plain_printf(arguments: &[Word]) -> bool {
 
 fn is_plain_jq(arguments: &[Word]) -> bool {
     let reads_environment = |text: &str| text.split(|char: char| !char.is_alphanumeric()).any(|name| name == "env");
-    !operands(arguments, &[]).is_empty()
+    let mut from_filter = arguments.iter().map(Word::text).skip_while(|text| is_flag(text)).peekable();
+    // Options count only before the filter, or among the values of `--arg`.
+    from_filter.peek().is_some()
+        && !from_filter.any(|text| text.starts_with('-') && !text.starts_with("--arg"))
         && !arguments.iter().any(|word| word.text().contains("$ENV") || reads_environment(word.text()))
 }
 
 fn has_only_sed_switches(arguments: &[Word], letters: &str) -> bool {
     let mut flags = arguments.iter().map(Word::text).filter(|text| is_flag(text));
-    flags.all(|flag| SED_SWITCHES.contains(&flag) || flag[1..].chars().all(|letter| letters.contains(letter)))
+    flags.all(|flag| SED_SWITCHES.contains(&flag) || flag == "--in-place" && letters.contains('i') || flag[1..].chars().all(|letter| letters.contains(letter)))
 }
 
 /// `sed -n '1,5p;9p' file`
@@ -166,14 +179,27 @@ pub fn sed_prints_lines(arguments: &[Word]) -> bool {
         && operands(arguments, &[]).first().is_some_and(|script| script.text().split(';').all(prints))
 }
 
-/// For `sed 's/a/b/g' files`, the number of files.
-pub fn sed_substitutes(arguments: &[Word]) -> Option<usize> {
+fn is_in_place(argument: &str) -> bool {
+    argument == "--in-place" || is_flag(argument) && !argument.starts_with("--") && argument.contains('i')
+}
+
+/// `sed -i 's/a/b/g' files`
+pub fn sed_substitutes(arguments: &[Word]) -> bool {
     let operands = operands(arguments, &[]);
-    let script = operands.first()?.text();
-    let [_, _, flags] = script.strip_prefix("s/")?.split('/').collect::<Vec<_>>()[..] else { return None };
-    let is_simple = script.is_ascii()
-        && !script.contains(['$', '{', '}', '\n'])
-        && !script.contains(r"\x")
-        && flags.bytes().all(|flag| b"gpiImM123456789".contains(&flag));
-    (is_simple && has_only_sed_switches(arguments, "Er")).then_some(operands.len() - 1)
+    let script = operands.first().map_or("", |script| script.text());
+    let ["s", _, _, flags] = script.split('/').collect::<Vec<_>>()[..] else { return false };
+    // BSD's `-i` takes the script for a suffix, and then the first file for the script.
+    let is_ambiguous = arguments.iter().any(|word| is_in_place(word.text())) && operands.get(1).is_some_and(|file| could_be_sed_script(file.text()));
+    script.is_ascii()
+        && !script.contains(['{', '}', ';', '\n'])
+        && ![r"\x", "/!", ",+", r"\/"].iter().any(|piece| script.contains(piece))
+        && flags.bytes().all(|flag| b"gpiImM123456789".contains(&flag))
+        && has_only_sed_switches(arguments, "Eri")
+        && !is_ambiguous
+}
+
+fn could_be_sed_script(file: &str) -> bool {
+    // `s/a/b/w file` writes, and so may a path with the same shape.
+    let writes = |command: &str| command.starts_with(['w', 'W', 'e']);
+    file.len() == 1 && "acdeghilnpqrtwxzDGHNP=".contains(file) || writes(file) || file.split('/').skip(3).any(|name| writes(name) && file.contains("/s"))
 }

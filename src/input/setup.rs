@@ -103,9 +103,14 @@ impl Setup {
         let ways = files.iter().map(|&(_, way, _)| way).collect();
         let files: Vec<_> = files.into_iter().map(|(file, ..)| file).collect();
 
-        let folders = files.iter().filter_map(|file| file.permission("additionalDirectories").as_array()).flatten();
-        let folders: Vec<_> =
-            folders.filter_map(|folder| Some(places.resolve_from(&places.project, folder.as_str()?))).collect();
+        let added = |file: &RulesFile| {
+            // The local file at the git root keeps its own folder when the client starts below it.
+            let own = file.origin.source.path.as_deref().and_then(|path| machine.place_of(path)?.1).map(|it| from_native(&it));
+            let base = own.filter(|own| is_folder && is_within(&places.project, own)).unwrap_or_else(|| places.project.clone());
+            let folders = file.permission("additionalDirectories").as_array().into_iter().flatten();
+            folders.filter_map(|folder| Some(places.resolve_from(&base, folder.as_str()?))).collect::<Vec<_>>()
+        };
+        let folders: Vec<_> = files.iter().flat_map(added).collect();
         if folders.len() > limits::WORKING_FOLDERS {
             bail!("there are more additional directories than the limit of {}", limits::WORKING_FOLDERS);
         }

@@ -60,6 +60,8 @@ pub fn fixes(policy: &Policy, file: &Arc<Origin>, repairs: bool, is_enabled: imp
     let is_removed = |id: RuleId| {
         let rule = &repaired.rules[id];
         match (&found[id], &rule.pattern) {
+            // Under a bare `Bash`, a narrower allow still decides whether `command &` asks.
+            (Liveness::Covered(by), Pattern::Command(_)) if by.iter().any(|&other| is_bare_allow(&repaired.rules[other])) => false,
             (Liveness::Covered(by), _) => {
                 let is_shadowed = by.iter().any(|&other| repaired.rules[other].behavior < rule.behavior);
                 is_enabled(if is_shadowed { Code::ShadowedRule } else { Code::RedundantRule })
@@ -78,6 +80,10 @@ pub fn fixes(policy: &Policy, file: &Arc<Origin>, repairs: bool, is_enabled: imp
         Some(Fix { rule: policy.rules[id].clone(), replacement })
     };
     (0..found.len()).filter(|&id| is_own(id)).filter_map(fix).collect()
+}
+
+fn is_bare_allow(rule: &Rule) -> bool {
+    rule.is_allow() && matches!(rule.pattern, Pattern::Any { .. })
 }
 
 /// Folders that no rule names and that have nothing to do with each other.

@@ -76,7 +76,8 @@ fn remove_from_text(before: &mut String, source: &Source, end: usize) -> usize {
     let is_first = start
         .split(|char: char| !char.is_alphabetic())
         .all(|word| word.is_empty() || crate::rule::Behavior::from_word(word).is_some());
-    if is_last && is_first && !(start.contains('[') && !start.contains(']')) {
+    let opens_list = start.contains('[') && !start.contains(']');
+    if is_last && is_first && !opens_list {
         before.truncate(line_start);
         return line_end;
     }

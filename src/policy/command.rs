@@ -5,10 +5,11 @@ use super::decision::Ruling;
 use super::{Approval, Cause, Check, Found, Judge, PartDecision};
 use crate::call::Call;
 use crate::client::file_commands::ACCEPTED_EDITS;
+use crate::client::modes::Mode;
 use crate::client::tools::ToolKind;
 use crate::client::{hazards, read_only};
-use crate::rule::Behavior;
-use crate::shell::{Obstacle, Part, Script};
+use crate::rule::{Behavior, RuleId};
+use crate::shell::{self, Obstacle, Part, Script};
 
 /// The first of each kind of finding over a command's parts.
 #[derive(Default)]
@@ -33,15 +34,20 @@ impl Judge<'_> {
             whole_tool = whole_tool.and(self.record(bash));
         }
         let text = call.subject().unwrap_or_default().trim();
-        let Ok(script) = Script::parse(text, &self.query.places.home) else {
-            return whole_tool
-                .deny
-                .map_or(Cause::Unanalysed("the command is too long or too deeply nested").into(), Ruling::rule);
+        let home = &self.query.places.home;
+        let parsed = Script::parse(text, home);
+        let is_broken = parsed.as_ref().is_ok_and(|script| script.obstacle == Some(Obstacle::Syntax));
+        let completion = is_broken.then(|| shell::complete(text)).flatten();
+        let Ok(script) = completion.as_ref().map_or(parsed, |completion| Script::parse_completed(completion, home)) else {
+            return whole_tool.deny.map_or(Cause::Unanalysed("the command is too long or too deeply nested").into(), Ruling::rule);
         };
         let mut findings = Findings::default();
         let mut moves = self.moves(&script);
+        // An exact rule for all that stands between two pipes approves each command in it.
+        let piped: Vec<_> = script.piped.iter().map(|side| (*side, self.spelt_out(&self.policy.index.granting, side))).collect();
         for part in &script.parts {
-            self.part(part, &script, &mut moves, &mut findings);
+            let side = piped.partition_point(|(side, _)| side.as_ptr() <= part.text.as_ptr()).checked_sub(1);
+            self.part(part, &script, side.map(|side| piped[side].1).unwrap_or_default(), &mut moves, &mut findings);
         }
         let unrestricted = self.unrestricted(text, &script, &mut findings);
 
@@ -62,8 +68,10 @@ impl Judge<'_> {
         {
             return restriction;
         }
-        if script.obstacle == Some(Obstacle::Syntax) && self.depends_on_recovery(text, &unrestricted, whole_tool) {
-            return Cause::Unanalysed("it is not valid shell, and the client's reading of it cannot be foreseen")
+        let runs_anyway = whole_tool.allow.is_some() || self.is_mode(Mode::BypassPermissions);
+        let is_murky = is_broken && completion.is_none() || text.contains("\\`") && script.is_opaque() && !script.has_heredoc;
+        if runs_anyway && is_murky && self.could_hide_restriction(text) {
+            return Cause::Unanalysed("a deny or ask rule may match a command that could not be told apart")
                 .into();
         }
         match (whole_tool.allow, whole_tool.suspended) {
@@ -76,56 +84,54 @@ impl Judge<'_> {
 
     /// What becomes of the command if no deny, ask or bare rule matches.
     fn unrestricted(&mut self, text: &str, script: &Script, findings: &mut Findings) -> Ruling {
-        let obstacle = script.obstacle.map(|obstacle| Ruling::check(Check::Shell(obstacle)));
+        let obstacle = script.obstacle.filter(|it| *it != Obstacle::Background).map(|it| Ruling::check(Check::Shell(it)));
         let hazard = findings.hazard.take();
-        if let Some(objection) = findings.objection.take() {
-            return objection;
+        // With a variable in it, a command that a rule spells out is not looked into.
+        let is_spelt_out = script.has_expansion && !script.has_background && self.exact_allow(text).allow.is_some();
+        if let Some(objection) = findings.objection.take().filter(|objection| !is_spelt_out || gravity(objection) > 1) {
+            // A subshell is stopped before its paths are looked at.
+            let is_preempted = script.obstacle == Some(Obstacle::Subshell) && objection.cause == Cause::Check(Check::Protected);
+            return obstacle.filter(|_| is_preempted).unwrap_or(objection);
         }
         if script.is_opaque() && self.policy.context.switches.block_reads_outside {
             return Ruling::check(Check::BlockedOutside);
         }
         let exact = match script.obstacle {
-            Some(Obstacle::TooLong | Obstacle::Background | Obstacle::Subshell | Obstacle::NestedPipe) => None,
-            _ if text.ends_with(['&', '|']) => None,
-            Some(_) => self.exact_allow(text).allow,
+            Some(Obstacle::TooLong | Obstacle::Subshell | Obstacle::NestedPipe | Obstacle::SplitPipe) => None,
+            _ if text.ends_with("&&") || text.ends_with('|') => None,
+            Some(_) => {
+                let here = script.parts.first().filter(|first| self.stays(first)).and_then(|cd| text.strip_prefix(cd.text)?.strip_prefix(" && "));
+                self.exact_allow(text).allow.or_else(|| self.exact_allow(here?).allow)
+            }
             None if hazard.is_some() && !script.has_pipe => self.exact_allow(text).allow,
             // The sides of a pipe are judged as commands of their own.
-            None if script.has_pipe || script.parts.first().is_some_and(|part| part.text == text) => None,
+            None if script.has_pipe => None,
             None => self.spelt_out(&self.policy.index.granting, text).allow,
         };
-        let unapproved = findings.unapproved.take();
-        let obstacle = obstacle.filter(|_| script.obstacle != Some(Obstacle::Background) || unapproved.is_none());
-        let approved = || {
-            findings
-                .grant
-                .take()
-                .unwrap_or_else(|| Ruling::built_in(findings.approval.unwrap_or(Approval::RunsNothing)))
-        };
-        exact.map(Ruling::rule).or(obstacle).or(hazard).or(unapproved).unwrap_or_else(approved)
+        let approved = || findings.grant.take().unwrap_or_else(|| Ruling::built_in(findings.approval.unwrap_or(Approval::RunsNothing)));
+        let ruling = exact.map(Ruling::rule).or(obstacle).or(hazard).or(findings.unapproved.take()).unwrap_or_else(approved);
+        // This check comes last, and only to a command that would have run.
+        let would_run = matches!(ruling.cause, Cause::Rule | Cause::BuiltIn(_));
+        if would_run && script.has_background { Ruling::check(Check::Shell(Obstacle::Background)) } else { ruling }
     }
 
-    /// The client's parser recovers from some syntax errors, and then its rules apply to what it makes of the text.
-    fn depends_on_recovery(&mut self, text: &str, unrestricted: &Ruling, whole_tool: Found) -> bool {
-        let runs_anyway = whole_tool.allow.is_some() || self.is_mode(crate::client::modes::Mode::BypassPermissions);
-        let index = &self.policy.index;
-        if runs_anyway {
-            let starts = text.match_indices([';', '&', '|', '(', '\n', ' ', '`']).map(|(at, _)| &text[at + 1..]);
-            let could_match =
-                |rest: &str| !index.restricting.candidates(&rest[..rest.floor_char_boundary(200)]).is_empty();
-            return starts.chain([text]).any(could_match);
-        }
-        let ends_in_operator = text.ends_with("&&") || text.ends_with("||");
-        unrestricted.rule.is_none()
-            && !ends_in_operator
-            && self.matches.iter().any(|&id| self.policy.rules[id].is_allow())
+    /// The client finds commands in broken syntax and nested backticks that our parser does not.
+    fn could_hide_restriction(&self, text: &str) -> bool {
+        let starts = text.match_indices([';', '&', '|', '(', '\n', '`']).map(|(at, _)| text[at + 1..].trim_start());
+        starts.chain([text]).any(|rest| {
+            let command = rest[..rest.floor_char_boundary(200)].split([';', '&', '|', ')', '\n', '`', '\\']).next().unwrap_or_default().trim();
+            let matches = |id: RuleId| self.policy.rules[id].command().is_some_and(|pattern| pattern.matches(command, command));
+            self.policy.index.restricting.candidates(command).into_iter().any(|id| !(self.query.ignores)(id) && matches(id))
+        })
     }
 
-    fn part(&mut self, part: &Part, script: &Script, moves: &mut Moves, findings: &mut Findings) {
+    fn part(&mut self, part: &Part, script: &Script, piped: Found, moves: &mut Moves, findings: &mut Findings) {
         let is_whole = script.parts.len() == 1;
         let about_part = |ruling: Ruling| if is_whole { ruling } else { ruling.about(part.text) };
         let restrictions = self.restrictions(part);
         let paths = self.paths(part, script, moves);
         let (grants, unwrapped) = self.grants(part);
+        let grants = grants.and(piped);
         let hazard = hazards::hazard(part.command()).map(|hazard| about_part(Ruling::check(Check::Hazard(hazard))));
         let approval = match grants.allow {
             Some(rule) => Ruling::rule(rule),
@@ -189,7 +195,7 @@ impl Judge<'_> {
     fn built_in(&self, part: &Part, script: &Script) -> Cause {
         let words = read_only::unwrapped(part.command());
         let is_edit = |program: &str| {
-            ACCEPTED_EDITS.contains(&program) || program == "sed" && read_only::sed_substitutes(&words[1..]).is_some()
+            ACCEPTED_EDITS.contains(&program) || program == "sed" && read_only::sed_substitutes(&words[1..])
         };
         let approval = match words.first() {
             _ if self.stays(part) => return Cause::BuiltIn(Approval::ReadOnly),

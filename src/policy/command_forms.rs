@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use super::index::Index;
 use super::{Found, Judge};
-use crate::client::variables;
+use crate::client::{file_commands, variables};
 use crate::client::wrappers::{self, Wrapping};
 use crate::pattern::command::{CommandPattern, Form, collapse};
 use crate::rule::Rule;
-use crate::shell::{Part, Script, Word, quote};
+use crate::shell::{Part, Script, Word, offset_in, quote};
 
 /// Wrappers are looked through this many deep. Each costs a pass over the command.
 const MOST_WRAPPERS: usize = 64;
@@ -31,18 +31,20 @@ impl Judge<'_> {
 
     /// The deny and ask rules that match a part, through quotes, variables, wrappers and the program's folder.
     pub(super) fn restrictions(&mut self, part: &Part) -> Found {
-        if self.policy.index.restricting.is_empty() || part.words.is_empty() {
+        if self.policy.index.restricting.is_empty() {
             return Found::default();
         }
-        let mut found = Found::default();
+        // A redirection that comes first is matched as text.
+        let starts_with_word = part.words.first().is_some_and(|first| offset_in(part.text, first.raw) == 0);
+        let mut found = if starts_with_word { Found::default() } else { self.restricting(part.text) };
         let mut at = 0;
-        for _ in 0..MOST_WRAPPERS {
+        for _ in 0..MOST_WRAPPERS.min(part.words.len()) {
             let words = &part.words[at..];
             let written = part.text_from(at);
             found = found.and(self.restricting(written));
             let unquoted = unquoted(words, written);
             if unquoted != written {
-                found = found.and(self.restricting(&unquoted));
+                found = found.and(self.restricting(unquoted.trim_end()));
             }
             let program = words[0].text();
             let name = wrappers::program_name(program);
@@ -62,7 +64,7 @@ impl Judge<'_> {
             return Found::default();
         }
         let mut found = self.spelt_out(index, text);
-        if script.outline.len() < 2 && script.obstacle.is_none() {
+        if script.outline.len() < 2 && script.obstacle.is_none() || script.has_heredoc {
             return found;
         }
         let mut outline = script.outline.join(" ");
@@ -101,15 +103,15 @@ impl Judge<'_> {
         for _ in 0..MOST_WRAPPERS.min(part.words.len()) {
             let words = &part.words[at..];
             text = allow_text(words, part.text_from(at));
-            found = found.and(self.commands(index, &text, |_| true));
             let program = words[0].text();
-            if words[0].raw != program
-                && !words[0].is_assignment()
-                && let Some(rest) = text.strip_prefix(words[0].raw)
-            {
+            let after_quoted = text.strip_prefix(words[0].raw).filter(|_| words[0].raw != program && !words[0].is_assignment());
+            if after_quoted.is_none() || !is_wrapped {
+                found = found.and(self.commands(index, &text, |_| true));
+            }
+            if let Some(rest) = after_quoted {
                 found = found.and(self.commands(index, &[program, rest].concat(), |_| true));
             }
-            if let Some(wrapped) = text.strip_prefix("xargs ") {
+            if let Some(wrapped) = text.strip_prefix("xargs ") && words.get(1).is_some_and(|it| file_commands::is_safe_behind_xargs(it.text())) {
                 found = found.and(self.commands(index, wrapped, |pattern| pattern.form != Form::Exact));
             }
             match wrappers::transparent(program, words) {

@@ -7,6 +7,7 @@ use crate::client::file_commands::{self, Access, FOLDER_CHANGERS, REMOVERS};
 use crate::client::protected::{self, OwnFolder};
 use crate::client::wrappers::{checked_command, program_name, start_for_deny};
 use crate::limits;
+use crate::places::Places;
 use crate::rule::RuleId;
 use crate::shell::{Part, Script, Word};
 
@@ -33,7 +34,7 @@ pub(super) fn gravity(ruling: &Ruling) -> u8 {
     match ruling.cause {
         super::Cause::Check(Check::Critical) => 3,
         super::Cause::Check(Check::BlockedOutside) => 2,
-        super::Cause::Check(Check::Protected) => 1,
+        super::Cause::Check(Check::Protected | Check::Shell(crate::shell::Obstacle::Background)) => 1,
         _ => 0,
     }
 }
@@ -43,8 +44,19 @@ pub(super) fn gravity(ruling: &Ruling) -> u8 {
 pub(super) struct Moves {
     /// How many leave the current folder.
     count: usize,
-    /// Where those seen so far lead.
-    folder: Option<String>,
+    /// Where those seen so far could lead, as any of them may fail. The last is where they lead if none does.
+    folders: Vec<String>,
+}
+
+impl Moves {
+    const MOST_FOLDERS: usize = 16;
+
+    fn go(&mut self, folder: &str, places: &Places) {
+        let from_last = self.folders.last().map(|last| places.resolve_from(last, folder));
+        if self.folders.len() < Self::MOST_FOLDERS && folder.len() <= limits::PATH_BYTES {
+            self.folders.extend(std::iter::once(places.resolve(folder)).chain(from_last));
+        }
+    }
 }
 
 /// How a path is used.
@@ -60,12 +72,13 @@ impl Judge<'_> {
         let changes = |part: &&Part| {
             checked_command(part.command()).first().is_some_and(|it| FOLDER_CHANGERS.contains(&it.text()))
         };
-        Moves { count: script.parts.iter().filter(changes).filter(|part| !self.stays(part)).count(), folder: None }
+        Moves { count: script.parts.iter().filter(changes).filter(|part| !self.stays(part)).count(), folders: Vec::new() }
     }
 
     /// `cd` to where the command already is, which the client leaves out.
     pub(super) fn stays(&self, part: &Part) -> bool {
-        matches!(&part.words[..], [cd, folder] if cd.raw == "cd" && (folder.text() == self.query.places.cwd || folder.raw == "."))
+        let is_here = |folder: &str| matches!(folder.trim_end_matches('/'), here if here == "." || here == self.query.places.cwd);
+        matches!(&part.words[..], [cd, folder] if cd.raw == "cd" && is_here(folder.text()))
     }
 
     pub(super) fn paths(&mut self, part: &Part, script: &Script, moves: &mut Moves) -> PathRuling {
@@ -91,50 +104,53 @@ impl Judge<'_> {
         if !self.query.checks_paths {
             return ruling;
         }
-        if let Some((access, paths)) = file_commands::paths(words) {
-            let refusal = match program {
-                "cp" | "mv" if words[1..].iter().any(|word| is_flag(word.text())) => Some(Check::CopyOptions),
-                _ if has_moved && access == Access::Write => Some(Check::FilesElsewhere),
-                "cd" if paths.len() > 1 => Some(Check::UncheckablePath),
-                _ => None,
-            };
-            refusal.into_iter().for_each(|check| ruling.object(check, part.text));
-            for (at, path) in paths.iter().enumerate() {
-                if matches!(program, "cp" | "mv") && at + 1 < paths.len() {
-                    self.deny_path(path.text(), Access::Read, moves, &mut ruling);
-                }
-                self.path(path, Use::Operand(access), refusal.is_some(), moves, &mut ruling);
-            }
-            if program == "cd" && words.len() == 1 {
-                self.outside(&self.target(self.query.places.home.clone()), "~", Use::Input, &mut ruling);
-            } else if paths.is_empty() && matches!(program, "ls" | "find" | "rg") {
-                self.deny_path(".", access, moves, &mut ruling);
-            }
-            if let ("cd", [folder]) = (program, &paths[..]) {
-                let from = moves.folder.as_deref().unwrap_or(&self.query.places.cwd);
-                moves.folder = Some(self.query.places.resolve_from(from, folder.text()))
-                    .filter(|it| it.len() <= limits::PATH_BYTES);
-            }
-        }
         for redirection in &part.redirections {
             if has_moved {
                 ruling.object(Check::FilesElsewhere, part.text);
             }
-            self.path(
-                &redirection.target,
-                if redirection.writes { Use::Output } else { Use::Input },
-                has_moved,
-                moves,
-                &mut ruling,
-            );
+            self.path(redirection.target.text(), if redirection.writes { Use::Output } else { Use::Input }, has_moved, moves, &mut ruling);
+        }
+        self.operands(part, words, moves, &mut ruling);
+        if let ("cd" | "pushd", [_, .., folder]) = (program, words) {
+            moves.go(folder.text(), self.query.places);
         }
         ruling
+    }
+
+    fn operands(&mut self, part: &Part, words: &[Word], moves: &Moves, ruling: &mut PathRuling) {
+        let Some((access, paths)) = file_commands::paths(words) else { return };
+        let program = words[0].text();
+        let mut flags = words[1..].iter().map(Word::text).filter(|word| is_flag(word));
+        let refusal = match program {
+            "cp" | "mv" if flags.next().is_some() => Some(Check::CopyOptions),
+            _ if moves.count > 0 && access == Access::Write => Some(Check::FilesElsewhere),
+            "cd" if paths.len() > 1 || flags.any(|flag| !matches!(flag, "-P" | "-L" | "--")) => Some(Check::UncheckablePath),
+            _ => None,
+        };
+        refusal.into_iter().for_each(|check| ruling.object(check, part.text));
+        let is_refused = ruling.objection.is_some();
+        let folder = file_commands::own_folder(words);
+        // A file that is only named when the command runs may be read unchecked, but not written.
+        let checked = paths.iter().enumerate().filter(|(_, path)| !path.is_runtime || access == Access::Write);
+        for (at, path) in checked.map(|(at, path)| (at, path.text())) {
+            // What these change or copy, they also read.
+            if program == "sed" || matches!(program, "cp" | "mv") && at + 1 < paths.len() {
+                self.deny_path(path, Access::Read, moves, ruling);
+            }
+            let moved = folder.filter(|_| !path.starts_with(['/', '~'])).map(|folder| format!("{folder}/{path}"));
+            self.path(moved.as_deref().unwrap_or(path), Use::Operand(access), is_refused, moves, ruling);
+        }
+        if program == "cd" && words.len() == 1 {
+            self.outside(&self.target(self.query.places.home.clone()), "~", Use::Input, ruling);
+        } else if paths.is_empty() && matches!(program, "ls" | "find" | "rg") {
+            self.deny_path(".", access, moves, ruling);
+        }
     }
 
     /// Looks for a deny on a path, both where the command starts and where it has moved to.
     fn deny_path(&mut self, written: &str, access: Access, moves: &Moves, ruling: &mut PathRuling) {
         let places = self.query.places;
-        for folder in std::iter::once(&places.cwd).chain(&moves.folder) {
+        for folder in std::iter::once(&places.cwd).chain(&moves.folders) {
             let target = self.target(places.resolve_from(folder, written));
             let noted = self.matches.len();
             let deny = self.rules_for(access, &target).deny;
@@ -150,8 +166,7 @@ impl Judge<'_> {
     }
 
     /// `is_refused` says that the part already asks, so that only a deny can add anything.
-    fn path(&mut self, word: &Word, usage: Use, is_refused: bool, moves: &Moves, ruling: &mut PathRuling) {
-        let written = word.text();
+    fn path(&mut self, written: &str, usage: Use, is_refused: bool, moves: &Moves, ruling: &mut PathRuling) {
         let writes = matches!(usage, Use::Output | Use::Operand(Access::Write));
         let has_glob = written.contains(['*', '?', '[', '{']);
         let is_other_home = written.starts_with('~') && written.len() > 1 && !written.starts_with("~/");

@@ -1,5 +1,6 @@
 //! Takes a command apart into simple commands, words and redirections. Only this module knows the parser crate.
 
+mod completion;
 mod obstacle;
 mod screen;
 mod statements;
@@ -9,12 +10,13 @@ use std::borrow::Cow;
 
 use shuck_parser::parser::Parser;
 
+pub use self::completion::{Completion, complete};
 pub use self::obstacle::Obstacle;
 use self::statements::Walker;
 use crate::limits;
 
 /// The longest command, in UTF-16 units, that the client analyses.
-const ANALYSED_LENGTH: usize = 10_000;
+pub const ANALYSED_LENGTH: usize = 10_000;
 
 #[derive(Clone, Debug)]
 pub struct Word<'a> {
@@ -69,8 +71,7 @@ impl<'a> Part<'a> {
 
     /// The text as written, from a word on.
     pub fn text_from(&self, word: usize) -> &'a str {
-        let start = self.words[word].raw.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
-        self.text.get(start..).unwrap_or(self.text)
+        self.text.get(offset_in(self.text, self.words[word].raw)..).unwrap_or(self.text)
     }
 }
 
@@ -82,7 +83,13 @@ pub struct Script<'a> {
     pub outline: Vec<&'a str>,
     /// The gravest thing that keeps wildcard rules from approving the command.
     pub obstacle: Option<Obstacle>,
+    /// The stretches of the top level between its pipes. Empty without a pipe there.
+    pub piped: Vec<&'a str>,
     pub has_pipe: bool,
+    pub has_heredoc: bool,
+    pub has_background: bool,
+    /// Whether a variable or substitution stands in a word.
+    pub has_expansion: bool,
     /// Whether there is more than literal words and `&&`, `||`, `;` and `|`, which rules out built-in approvals.
     pub is_elaborate: bool,
 }
@@ -121,6 +128,20 @@ impl<'a> Script<'a> {
         Ok(script)
     }
 
+    /// Like [`Script::parse`], but what was added to finish the command is in no part's text.
+    pub fn parse_completed(completion: &'a Completion, home: &str) -> Result<Self, PastLimits> {
+        let mut script = Self::parse(&completion.text, home)?;
+        for part in &mut script.parts {
+            let start = offset_in(&completion.text, part.text);
+            part.text = part.text.get(..completion.written.saturating_sub(start)).unwrap_or(part.text);
+        }
+        script.is_elaborate = true;
+        if !completion.is_accepted {
+            script.note(Obstacle::Syntax);
+        }
+        Ok(script)
+    }
+
     fn note(&mut self, obstacle: Obstacle) {
         if self.obstacle.is_none_or(|noted| obstacle.gravity() > noted.gravity()) {
             self.obstacle = Some(obstacle);
@@ -131,6 +152,11 @@ impl<'a> Script<'a> {
     pub fn is_opaque(&self) -> bool {
         self.obstacle.is_some_and(Obstacle::is_opaque)
     }
+}
+
+/// Where `piece` starts in `whole`. For text from elsewhere, a position past the end.
+pub fn offset_in(whole: &str, piece: &str) -> usize {
+    piece.as_ptr().addr().wrapping_sub(whole.as_ptr().addr())
 }
 
 fn substitutions(text: &str) -> usize {

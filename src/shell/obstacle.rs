@@ -7,6 +7,7 @@ pub enum Obstacle {
     Background,
     Subshell,
     NestedPipe,
+    SplitPipe,
     // The client gives up on these.
     Variable,
     Substitution,
@@ -22,7 +23,7 @@ pub enum Obstacle {
 
 impl Obstacle {
     pub fn is_opaque(self) -> bool {
-        !matches!(self, Self::KnownVariable | Self::Background | Self::Subshell | Self::NestedPipe)
+        !matches!(self, Self::KnownVariable | Self::Background | Self::Subshell | Self::NestedPipe | Self::SplitPipe)
     }
 
     /// Of several obstacles, the gravest is the one that counts.
@@ -30,7 +31,7 @@ impl Obstacle {
         match self {
             Self::KnownVariable => 0,
             Self::Background => 1,
-            Self::Subshell | Self::NestedPipe => 2,
+            Self::Subshell | Self::NestedPipe | Self::SplitPipe => 2,
             Self::Syntax => 4,
             Self::TooLong => 5,
             _ => 3,
@@ -43,6 +44,7 @@ impl Obstacle {
             Self::Background => "it runs in the background with `&`",
             Self::Subshell => "it has a subshell",
             Self::NestedPipe => "it has a pipe inside a loop, condition or substitution",
+            Self::SplitPipe => "a line is continued right beside a pipe",
             Self::Substitution => "it uses the output of a command or calculation",
             Self::BraceExpansion => "it has a brace expansion",
             Self::Quoting => "it has quoting or characters that shells read differently",

@@ -8,7 +8,7 @@ pub(super) fn screen(text: &str) -> Option<Obstacle> {
         b'\\' => match bytes.get(at + 1) {
             Some(b' ' | b'\t') => true,
             // A continued line is understood only between words.
-            Some(b'\n') => at > 0 && !matches!(bytes[at - 1], b' ' | b'\t' | b'\\' | b'\n'),
+            Some(b'\n') => at == 0 || !matches!(bytes[at - 1], b' ' | b'\t' | b'\\'),
             _ => false,
         },
         // zsh expands `=name` and `~[name]`, and reads `<1-9>` as a glob.

@@ -7,7 +7,7 @@ use shuck_ast::{
 };
 
 use super::screen::screen;
-use super::{Obstacle, Part, Redirection, Script, Word};
+use super::{Obstacle, Part, Redirection, Script, Word, offset_in};
 use crate::client::arguments::is_number;
 
 /// What the client knows of a variable that the command has set.
@@ -56,6 +56,10 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.sequence(body);
         let newlines = memchr::memchr_iter(b'\n', self.source.as_bytes()).count();
         self.script.is_elaborate |= newlines > self.quoted_newlines || self.script.outline.last() == Some(&";");
+        // The client knows a lone assignment, but not a longer script in which nothing runs.
+        if self.script.parts.is_empty() && self.script.outline.first().is_some_and(|first| *first != self.source) {
+            self.note(Obstacle::Assignment);
+        }
         if let Some(obstacle) = screen(self.source) {
             self.note(obstacle);
         }
@@ -88,6 +92,7 @@ impl<'a, 'h> Walker<'a, 'h> {
                 Some(ast::StmtTerminator::Semicolon) => self.outline(";"),
                 Some(ast::StmtTerminator::Background(_)) => {
                     self.note(Obstacle::Background);
+                    self.script.has_background = true;
                     self.outline("&");
                 }
                 None => {}
@@ -149,16 +154,28 @@ impl<'a, 'h> Walker<'a, 'h> {
         redirects: &[ast::Redirect],
         is_chained: bool,
     ) {
-        let offset = |text: &str| text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr());
+        let offset = |text: &str| offset_in(self.source, text);
         let start = words.first().map_or(span.start.offset(), |first| offset(first.raw));
         let words_end = words.last().map_or(start, |last| offset(last.raw).wrapping_add(last.raw.len()));
         let here_strings = redirects.iter().filter(|redirect| redirect.kind == RedirectKind::HereString);
         let end = here_strings.map(|redirect| redirect.span.end.offset()).fold(words_end, usize::max);
-        let text = self.source.get(start..end).unwrap_or_default();
+        let text = match redirects {
+            [first, ..] if first.span.start.offset() <= start || words.is_empty() => {
+                let last = redirects.iter().map(|redirect| redirect.span.end.offset()).fold(end, usize::max);
+                self.source.get(first.span.start.offset()..last)
+            }
+            _ => self.source.get(start..end),
+        };
+        let text = text.unwrap_or_default();
         if redirects.iter().any(|redirect| redirect.span.start.offset() < words_end) {
             self.note(Obstacle::Redirection);
         }
         let redirections = self.redirections(redirects, is_chained);
+        // A comment after a redirection is taken for a second target.
+        let after = redirects.last().filter(|last| last.kind != RedirectKind::HereString).and_then(|last| self.source.get(last.span.end.offset()..));
+        if after.is_some_and(|after| after.trim_start_matches([' ', '\t']).starts_with('#')) || end > words_end && !redirections.is_empty() {
+            self.note(Obstacle::Redirection);
+        }
         self.outline(text);
         if words.len() > assignments || !redirections.is_empty() {
             self.script.parts.push(Part { text, words, assignments, redirections });
@@ -179,6 +196,9 @@ impl<'a, 'h> Walker<'a, 'h> {
         if is_pipe && self.script.parts.len() == parts_before {
             self.note(Obstacle::Assignment);
         }
+        if is_pipe && self.depth == 0 {
+            self.pipe(binary.op_span);
+        }
         self.outline(self.slice(binary.op_span));
         self.is_uncertain |= binary.op == BinaryOp::Or;
         self.statement(&binary.right, true);
@@ -189,9 +209,24 @@ impl<'a, 'h> Walker<'a, 'h> {
         }
     }
 
+    fn pipe(&mut self, operator: Span) {
+        let rest = self.script.piped.pop().unwrap_or(self.source);
+        let before = self.source.get(offset_in(self.source, rest)..operator.start.offset()).unwrap_or_default();
+        let after = self.source.get(operator.end.offset()..).unwrap_or_default();
+        // The client cuts the text at the pipe, which leaves such a backslash with nothing on one side.
+        if before.trim_end().ends_with('\\') && before.trim_end_matches([' ', '\t']).ends_with('\n') || after.trim_start().starts_with("\\\n") {
+            self.note(Obstacle::SplitPipe);
+        }
+        self.script.piped.extend([before.trim_end(), after.trim_start()]);
+    }
+
     /// The client takes `time` for a program, so it becomes the first word of the command that it times.
     fn timed(&mut self, time: &ast::TimeCommand, timed: &Stmt, is_chained: bool) {
         self.script.is_elaborate = true;
+        if matches!(timed.command, Command::Compound(CompoundCommand::BraceGroup(_))) {
+            // To the client, the brace and the first command are arguments of `time`.
+            return self.note(Obstacle::Construct);
+        }
         let first = self.script.parts.len();
         self.statement(timed, is_chained);
         let start = time.span.start.offset();
@@ -199,7 +234,7 @@ impl<'a, 'h> Walker<'a, 'h> {
             self.note(Obstacle::Construct);
         }
         if let Some(part) = self.script.parts.get_mut(first)
-            && let Some(inner) = part.text.as_ptr().addr().checked_sub(self.source.as_ptr().addr())
+            && let inner = offset_in(self.source, part.text)
             && self.source.get(start..inner).is_some_and(|keyword| keyword.trim_end() == "time")
         {
             part.text = &self.source[start..inner + part.text.len()];
@@ -209,7 +244,9 @@ impl<'a, 'h> Walker<'a, 'h> {
     }
 
     fn enclosing(&mut self, statement: &Stmt, walk: impl FnOnce(&mut Self)) {
-        self.outline(self.slice(statement.span).trim_end_matches([';', '&', ' ']));
+        let is_subshell = matches!(statement.command, Command::Compound(CompoundCommand::Subshell(_)));
+        let text = self.slice(statement.span).trim_end_matches([';', '&', ' ']);
+        ["(", text, ")"].into_iter().filter(|piece| is_subshell || *piece == text).for_each(|piece| self.outline(piece));
         self.inside(walk);
         if !statement.redirects.is_empty() {
             self.note(Obstacle::Redirection);
@@ -345,6 +382,10 @@ impl<'a, 'h> Walker<'a, 'h> {
         let mut files = Vec::new();
         for redirect in redirects {
             let target = match &redirect.target {
+                // The descriptor in `2>&1` has no span of its own.
+                ast::RedirectTarget::Word(word) if self.slice(word.span).is_empty() => {
+                    Word::plain(self.slice(redirect.span).rsplit('&').next().unwrap_or_default())
+                }
                 ast::RedirectTarget::Word(word) => self.word(word),
                 ast::RedirectTarget::Heredoc(heredoc) => {
                     self.heredoc(heredoc, is_chained && redirects.len() > 1);
@@ -359,7 +400,8 @@ impl<'a, 'h> Walker<'a, 'h> {
                 continue;
             }
             self.script.is_elaborate |= is_duplicate;
-            if target.is_runtime || is_duplicate && target.text() == "-" || redirect.kind == RedirectKind::ReadWrite {
+            let is_expanded = target.is_runtime || target.is_glob || target.raw.starts_with('!') || target.raw.contains(['$', '{']) && !target.raw.starts_with(['"', '\'']);
+            if is_expanded || is_duplicate && target.text() == "-" || redirect.kind == RedirectKind::ReadWrite {
                 self.note(Obstacle::Redirection);
             }
             if target.text() != "/dev/null" {
@@ -374,6 +416,7 @@ impl<'a, 'h> Walker<'a, 'h> {
 
     fn heredoc(&mut self, heredoc: &ast::Heredoc, has_other_redirections_in_chain: bool) {
         self.script.is_elaborate = true;
+        self.script.has_heredoc = true;
         let after = self.source.get(heredoc.delimiter.span.end.offset()..).unwrap_or_default();
         let rest_of_line = after.trim_start_matches([' ', '\t']);
         if !heredoc.delimiter.quoted

@@ -7,7 +7,7 @@ use shuck_ast::{BourneParameterExpansion, WordPart, WordPartNode};
 
 use super::statements::{Binding, Walker};
 use super::{Obstacle, Word};
-use crate::client::variables;
+use crate::client::{hazards, variables};
 
 /// The least literal text that must stand beside a value that is only known when the command runs.
 const LITERAL_BESIDE_RUNTIME: usize = 2;
@@ -53,7 +53,8 @@ impl<'a> Walker<'a, '_> {
         let Some(message) = self.heredoc_message(word) else { return self.word(word) };
         self.script.is_elaborate = true;
         let follows_flag = previous.is_some_and(|previous| previous.text().starts_with('-'));
-        if !follows_flag && (!message.contains('\n') || message.starts_with('-')) {
+        // The client cannot rule out that the text is an awk program.
+        if !follows_flag && (!message.contains('\n') || message.starts_with('-')) || hazards::awk_runs_code(message) {
             self.note(Obstacle::Substitution);
         }
         Word { raw: self.slice(word.span), value: message.into(), is_glob: false, is_runtime: false }
@@ -140,6 +141,8 @@ impl<'a> Walker<'a, '_> {
             WordPart::ArithmeticExpansion { expression, expression_word_ast, .. } => {
                 self.script.is_elaborate = true;
                 if !expression.slice(self.source).contains(|char: char| char.is_alphabetic() || "$`_".contains(char)) {
+                    (self.script.has_expansion, reading.is_runtime) = (true, true);
+                    reading.literal_chars += raw.len();
                     return reading.value.push_str(raw);
                 }
                 self.word(expression_word_ast);
@@ -159,7 +162,7 @@ impl<'a> Walker<'a, '_> {
             _ => Some(Obstacle::Variable),
         };
         obstacle.into_iter().for_each(|obstacle| self.note(obstacle));
-        self.script.is_elaborate = true;
+        (self.script.is_elaborate, self.script.has_expansion) = (true, true);
         reading.is_runtime = true;
         reading.value.push_str(raw);
     }
@@ -180,7 +183,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn variable(&mut self, name: &str, raw: &str, is_quoted: bool, reading: &mut Reading) {
-        self.script.is_elaborate = true;
+        (self.script.is_elaborate, self.script.has_expansion) = (true, true);
         match self.variables.get(name) {
             Some(Binding::Literal(value))
                 if self.resolves
@@ -218,7 +221,7 @@ impl<'a> Walker<'a, '_> {
                     }
                     None => {}
                 },
-                '$' if is_quoted => self.script.is_elaborate |= chars.peek().is_some_and(|next| *next != ' '),
+                '$' if is_quoted => self.script.is_elaborate |= chars.peek().is_some_and(|next| !matches!(next, ' ' | '|' | ')')),
                 _ if is_quoted => {}
                 '$' => self.note(Obstacle::Variable),
                 '*' | '?' => reading.is_glob = true,
