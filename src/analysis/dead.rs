@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::instances::{Filler, instances};
+use super::instances::{Filler, instances, is_well_formed};
 use super::path_proof::{Budget, Proof, Rivals, prove, roles};
 use crate::call::Call;
 use crate::client::hazards::Hazard;
@@ -11,7 +11,7 @@ use crate::pattern::command::Form;
 use crate::places::Places;
 use crate::policy::{Cause, Check, Decision, Policy, Query, Verdict};
 use crate::rule::{Pattern, Rule, RuleId};
-use crate::shell::{Obstacle, Script};
+use crate::shell::Obstacle;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Liveness {
@@ -169,6 +169,13 @@ impl<'a> Prover<'a> {
             if with.rule == Some(id) && with.matches == [id] {
                 return Liveness::Live;
             }
+            // A rule that spells out a chain can carry it past the checks on paths.
+            let is_spelt_out =
+                rule.is_allow() && rule.command().is_some_and(|pattern| pattern.bare() == call.subject());
+            let with_paths = |query| self.policy.resolve(&call, Query { checks_paths: true, ..query }).verdict;
+            if is_spelt_out && with_paths(query) != with_paths(without) {
+                return Liveness::Live;
+            }
             let others = self.policy.resolve(&call, without);
             let here = match standing(rule, id, &call, &with) {
                 _ if others.verdict != with.verdict => return Liveness::Live,
@@ -210,10 +217,12 @@ pub(super) fn standing(rule: &Rule, id: RuleId, call: &Call, with: &Decision) ->
     };
     let command = call.subject().unwrap_or_default();
     let is_exact = pattern.form == Form::Exact;
-    let is_ill_formed = || Script::parse(command, "").is_ok_and(|script| script.obstacle == Some(Obstacle::Syntax));
+
     match with.cause {
         Cause::Rule if is_outranked || with.matches.contains(&id) => Standing::Settled,
-        _ if is_ill_formed() || command.starts_with("xargs ") && !pattern.shape.head().starts_with("xargs") => {
+        _ if !is_well_formed(command)
+            || command.starts_with("xargs ") && !pattern.shape.head().starts_with("xargs") =>
+        {
             Standing::Beside
         }
         Cause::Check(

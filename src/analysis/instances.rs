@@ -10,7 +10,7 @@ use crate::pattern::wildcard::Wildcard;
 use crate::places::Places;
 use crate::policy::Policy;
 use crate::rule::{Pattern, Rule};
-use crate::shell::quote;
+use crate::shell::{Obstacle, Script, quote};
 
 /// Quotes are opened and closed at no more than this many of a pattern's stars.
 const QUOTED_STARS: usize = 4;
@@ -158,7 +158,14 @@ fn commands(pattern: &CommandPattern, rule: &Rule, filler: &Filler) -> Vec<Strin
             commands.extend(with_quotes(shape, word));
         }
     }
+    // Proofs range over well-formed commands: with an unclosed quote, a star could swallow any operator.
+    let is_plain = |command: &str| !command.contains(['"', '\'', '`', '(', ')', '|', '&', ';', '<', '>', '{']);
+    commands.retain(|command| pattern.bare() == Some(command) || is_plain(command) || is_well_formed(command));
     commands
+}
+
+pub(super) fn is_well_formed(command: &str) -> bool {
+    Script::parse(command, "").is_ok_and(|script| script.obstacle != Some(Obstacle::Syntax))
 }
 
 /// A star can open or close a quotation, which makes plain text of the operators in between.

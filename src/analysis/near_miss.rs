@@ -127,11 +127,7 @@ impl<'a> Command<'a> {
             }
             // `rm` is not near `rmdir`, but `test` is near `test:unit` and `run test` near `run tests`.
             (Some((bare, rest)), form) if bare.contains([' ', '/']) || !rest.starts_with(char::is_alphanumeric) => {
-                let why = match form {
-                    Form::Exact => "matches only that text",
-                    Form::Prefix => "needs a space next, as `:*` means ` *`",
-                    Form::Glob => "needs a space before its star",
-                };
+                let why = if form == Form::Exact { "matches only that text" } else { "ends at a space" };
                 Some((why, rule_for(format!("{bare}*"))))
             }
             _ if self.bare != self.text && matches(pattern, self.bare) => {

@@ -44,7 +44,22 @@ const STREAMS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"
 
 /// Whether a rule for a program also approves it behind `xargs`, which hands it arguments that nobody has checked.
 pub fn is_safe_behind_xargs(program: &str) -> bool {
-    !WRITERS.contains(&program) && !matches!(program, "sed" | "awk" | "sort" | "uniq" | "cd")
+    !WRITERS.contains(&program) && !matches!(program, "sed" | "awk" | "sort" | "uniq" | "cd" | "rg" | "file")
+}
+
+/// Whether a command that names no path reads the current folder.
+pub fn reads_current_folder(words: &[Word]) -> bool {
+    let is_recursive = |flag: &str| flag == "--recursive" || !flag.starts_with("--") && flag.contains(['r', 'R']);
+    match words[0].text() {
+        "grep" | "egrep" | "fgrep" => words[1..].iter().any(|word| is_flag(word.text()) && is_recursive(word.text())),
+        program => matches!(program, "ls" | "find" | "rg"),
+    }
+}
+
+pub fn is_writer(words: &[Word]) -> bool {
+    words.split_first().is_some_and(|(program, arguments)| {
+        WRITERS.contains(&program.text()) || program.text() == "sed" && !sed_prints_lines(arguments)
+    })
 }
 
 /// How a command uses files, and which of its words name them.
@@ -75,7 +90,7 @@ pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Vec<&'w Word<'a>>
         _ if READERS.contains(&program) || WRITERS.contains(&program) => operands(arguments, &[]),
         _ => return None,
     };
-    let writes = WRITERS.contains(&program) || program == "sed" && !sed_prints_lines(arguments);
+    let writes = is_writer(words);
     paths.retain(|path| {
         if program == "tee" { !STREAMS.contains(&path.text()) } else { writes || path.text() != "/dev/stdin" }
     });

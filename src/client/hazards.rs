@@ -71,14 +71,18 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
     let (applies, found) = match program {
         "find" if has_any(arguments, FIND_ACTIONS) => (true, Hazard::FindAction),
         "find" | "awk" | "gawk" if any(|word| word.is_glob || word.is_runtime) => (true, Hazard::UncheckedArgument),
-        "awk" | "gawk" | "mawk" | "nawk" => (any(|word| is_odd_awk_flag(word.text()) || awk_runs_code(word.text())), Hazard::ScriptRunsCode),
+        "awk" | "gawk" | "mawk" | "nawk" => {
+            (any(|word| is_odd_awk_flag(word.text()) || awk_runs_code(word.text())), Hazard::ScriptRunsCode)
+        }
         "jq" => (has_any(arguments, JQ_FILE_FLAGS) || any(|word| jq_loads_code(word.text())), Hazard::ScriptRunsCode),
-        "printf" | "export" if any(|word| word.is_runtime) => (true, Hazard::UncheckedArgument),
+        "printf" | "export" | "sed" if any(|word| word.is_runtime) => (true, Hazard::UncheckedArgument),
         "export" => (any(|word| word.text().starts_with("IFS")), Hazard::ChangesShell),
         "unset" => (any(|word| super::variables::is_reserved(word.text())), Hazard::ChangesShell),
         "set" => (has_letter(&['a', 'k']), Hazard::ChangesShell),
         "declare" | "typeset" | "local" => (has_letter(&['a', 'A', 'i', 'n']), Hazard::ChangesShell),
-        "test" | "[" if arguments.iter().any(|word| word.is_glob && word.text() != "]") => (true, Hazard::UncheckedArgument),
+        "test" | "[" if arguments.iter().any(|word| word.is_glob && word.text() != "]") => {
+            (true, Hazard::UncheckedArgument)
+        }
         "test" | "[" | "[[" => (test_evaluates(arguments), Hazard::UncheckedArgument),
         "compgen" => (has_letter(&['W', 'C', 'F']), Hazard::Evaluates),
         "fc" => (!has_letter(&['l']), Hazard::Evaluates),
@@ -86,7 +90,9 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
         "env" => (has_odd_env_flag(words), Hazard::UnreadableWrapper),
         "xargs" => {
             let target = start_for_deny(words).map_or(&[][..], |start| &words[start..]);
-            let is_open = |program: &Word| matches!(program.text(), "find" | "jq") || program.text() != "xargs" && hazard(target).is_some();
+            let is_open = |program: &Word| {
+                matches!(program.text(), "find" | "jq") || program.text() != "xargs" && hazard(target).is_some()
+            };
             (target.first().is_some_and(is_open), Hazard::Launches)
         }
         _ if EVALUATORS.contains(&program) => (true, Hazard::Evaluates),
@@ -98,7 +104,9 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
 }
 
 fn is_odd_awk_flag(word: &str) -> bool {
-    is_flag(word) && !["-F", "-v", "--posix", "--field-separator", "--assign"].iter().any(|flag| word.starts_with(flag)) && word != "--"
+    is_flag(word)
+        && !["-F", "-v", "--posix", "--field-separator", "--assign"].iter().any(|flag| word.starts_with(flag))
+        && word != "--"
 }
 
 pub fn awk_runs_code(script: &str) -> bool {
@@ -109,7 +117,8 @@ pub fn awk_runs_code(script: &str) -> bool {
         (start, &before[start.len()..])
     });
     // `@name(` calls the function that a variable names.
-    let is_indirect = |start: &str, name: &str| start.ends_with('@') && name.starts_with(|first: char| !first.is_ascii_digit());
+    let is_indirect =
+        |start: &str, name: &str| start.ends_with('@') && name.starts_with(|first: char| !first.is_ascii_digit());
     { pipes }.any(|after| after.starts_with('"') || after.starts_with("getline"))
         || calls.any(|(start, name)| matches!(name, "system" | "extension") || is_indirect(start, name))
         || script.contains("@load")

@@ -11,7 +11,7 @@ const ANY_ARGUMENTS: &[&str] = &[
     "cat", "ls", "echo", "head", "tail", "find", "wc", "diff", "stat", "du", "df", "cut", "tr", "cal", "id", "groups",
     "uname", "sleep", "true", "false", "basename", "dirname", "realpath", "readlink", "seq", "nl", "tac", "rev", "cmp",
     "comm", "od", "hexdump", "strings", "uptime", "free", "nproc", "type", "locale", "paste", "column", "fold", "fmt",
-    "pr", "expand", "unexpand", "numfmt", "tsort", "expr", "cd", "which",
+    "pr", "expand", "unexpand", "numfmt", "tsort", "expr", "cd",
 ];
 /// Read-only in just this spelling.
 #[rustfmt::skip]
@@ -46,7 +46,7 @@ pub fn unwrapped<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
 /// Whether a program is read-only with some arguments, and has no subcommands.
 pub fn is_listed(program: &str) -> bool {
     ANY_ARGUMENTS.contains(&program)
-        || matches!(program, "printf" | "test" | "jq" | "uniq")
+        || matches!(program, "printf" | "test" | "jq" | "uniq" | "which")
         || READ_ONLY_FLAGS.iter().any(|flags| flags.command == program)
 }
 
@@ -60,18 +60,22 @@ pub fn is_read_only(words: &[Word]) -> bool {
     let texts = || arguments.iter().map(Word::text);
     match program {
         _ if ANY_ARGUMENTS.contains(&program) => true,
+        "which" => texts().all(|text| !text.starts_with('-') || matches!(text, "-a" | "-s")),
         "uniq" => texts().all(is_flag),
         "history" => arguments.len() <= 1 && texts().all(is_number),
         "ifconfig" => arguments.len() <= 1 && !texts().any(is_flag),
         "test" => {
-            let is_unread = |text: &str| text.contains('$') || matches!(text, "-a" | "-o" | "!" | "=" | "==" | "!=" | "-v");
+            let is_unread =
+                |text: &str| text.contains('$') || matches!(text, "-a" | "-o" | "!" | "=" | "==" | "!=" | "-v");
             !texts().any(is_unread) && !texts().next_back().is_some_and(is_flag)
         }
         "printf" => is_plain_printf(arguments),
         "jq" => is_plain_jq(arguments),
         "sed" => {
             sed_prints_lines(arguments)
-                || sed_substitutes(arguments) && operands(arguments, &[]).len() == 1 && !texts().any(|text| text.contains('$') || is_in_place(text))
+                || sed_substitutes(arguments)
+                    && operands(arguments, &[]).len() == 1
+                    && !texts().any(|text| text.contains('$') || is_in_place(text))
         }
         "docker" if matches!(texts().next(), Some("ps" | "images")) => true,
         _ => {
@@ -163,7 +167,11 @@ fn is_plain_jq(arguments: &[Word]) -> bool {
 
 fn has_only_sed_switches(arguments: &[Word], letters: &str) -> bool {
     let mut flags = arguments.iter().map(Word::text).filter(|text| is_flag(text));
-    flags.all(|flag| SED_SWITCHES.contains(&flag) || flag == "--in-place" && letters.contains('i') || flag[1..].chars().all(|letter| letters.contains(letter)))
+    flags.all(|flag| {
+        SED_SWITCHES.contains(&flag)
+            || flag == "--in-place" && letters.contains('i')
+            || flag[1..].chars().all(|letter| letters.contains(letter))
+    })
 }
 
 /// `sed -n '1,5p;9p' file`
@@ -175,6 +183,7 @@ pub fn sed_prints_lines(arguments: &[Word]) -> bool {
         command.trim().strip_suffix('p').is_some_and(|lines| lines.is_empty() || lines.splitn(2, ',').all(is_number))
     };
     has_only_sed_switches(arguments, "nErz")
+        && !arguments.iter().any(|word| word.is_glob)
         && arguments.iter().any(|word| is_quiet(word.text()))
         && operands(arguments, &[]).first().is_some_and(|script| script.text().split(';').all(prints))
 }
@@ -189,7 +198,8 @@ pub fn sed_substitutes(arguments: &[Word]) -> bool {
     let script = operands.first().map_or("", |script| script.text());
     let ["s", _, _, flags] = script.split('/').collect::<Vec<_>>()[..] else { return false };
     // BSD's `-i` takes the script for a suffix, and then the first file for the script.
-    let is_ambiguous = arguments.iter().any(|word| is_in_place(word.text())) && operands.get(1).is_some_and(|file| could_be_sed_script(file.text()));
+    let is_ambiguous = arguments.iter().any(|word| is_in_place(word.text()))
+        && operands.get(1).is_some_and(|file| could_be_sed_script(file.text()));
     script.is_ascii()
         && !script.contains(['{', '}', ';', '\n'])
         && ![r"\x", "/!", ",+", r"\/"].iter().any(|piece| script.contains(piece))
@@ -199,7 +209,8 @@ pub fn sed_substitutes(arguments: &[Word]) -> bool {
 }
 
 fn could_be_sed_script(file: &str) -> bool {
-    // `s/a/b/w file` writes, and so may a path with the same shape.
     let writes = |command: &str| command.starts_with(['w', 'W', 'e']);
-    file.len() == 1 && "acdeghilnpqrtwxzDGHNP=".contains(file) || writes(file) || file.split('/').skip(3).any(|name| writes(name) && file.contains("/s"))
+    // `s/a/b/w file` writes, and a path can have the same shape.
+    let mut flags = file.split('/').skip_while(|name| !name.ends_with('s')).skip(3);
+    file.len() == 1 && "acdeghilnpqrtwxzDGHNP=".contains(file) || writes(file) || flags.any(writes)
 }

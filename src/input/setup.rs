@@ -105,8 +105,16 @@ impl Setup {
 
         let added = |file: &RulesFile| {
             // The local file at the git root keeps its own folder when the client starts below it.
-            let own = file.origin.source.path.as_deref().and_then(|path| machine.place_of(path)?.1).map(|it| from_native(&it));
-            let base = own.filter(|own| is_folder && is_within(&places.project, own)).unwrap_or_else(|| places.project.clone());
+            let own = file
+                .origin
+                .source
+                .path
+                .as_deref()
+                .and_then(|path| machine.place_of(path)?.1)
+                .map(|it| from_native(&it));
+            let base = own
+                .filter(|own| is_folder && is_within(&places.project, own))
+                .unwrap_or_else(|| places.project.clone());
             let folders = file.permission("additionalDirectories").as_array().into_iter().flatten();
             folders.filter_map(|folder| Some(places.resolve_from(&base, folder.as_str()?))).collect::<Vec<_>>()
         };

@@ -61,7 +61,11 @@ pub fn fixes(policy: &Policy, file: &Arc<Origin>, repairs: bool, is_enabled: imp
         let rule = &repaired.rules[id];
         match (&found[id], &rule.pattern) {
             // Under a bare `Bash`, a narrower allow still decides whether `command &` asks.
-            (Liveness::Covered(by), Pattern::Command(_)) if by.iter().any(|&other| is_bare_allow(&repaired.rules[other])) => false,
+            (Liveness::Covered(by), Pattern::Command(_))
+                if by.iter().any(|&other| is_bare_allow(&repaired.rules[other])) =>
+            {
+                false
+            }
             (Liveness::Covered(by), _) => {
                 let is_shadowed = by.iter().any(|&other| repaired.rules[other].behavior < rule.behavior);
                 is_enabled(if is_shadowed { Code::ShadowedRule } else { Code::RedundantRule })

@@ -4,9 +4,10 @@ use super::command_paths::{Moves, gravity};
 use super::decision::Ruling;
 use super::{Approval, Cause, Check, Found, Judge, PartDecision};
 use crate::call::Call;
-use crate::client::file_commands::ACCEPTED_EDITS;
+use crate::client::file_commands::{self, ACCEPTED_EDITS};
 use crate::client::modes::Mode;
 use crate::client::tools::ToolKind;
+use crate::client::wrappers::checked_command;
 use crate::client::{hazards, read_only};
 use crate::rule::{Behavior, RuleId};
 use crate::shell::{self, Obstacle, Part, Script};
@@ -24,6 +25,9 @@ struct Findings {
     /// A part that a rule approves.
     grant: Option<Ruling>,
     approval: Option<Approval>,
+    /// How many parts are not approved, and whether the last of them only lacks a rule and changes no file.
+    stopped: usize,
+    is_merely_unruled: bool,
 }
 
 impl Judge<'_> {
@@ -38,13 +42,17 @@ impl Judge<'_> {
         let parsed = Script::parse(text, home);
         let is_broken = parsed.as_ref().is_ok_and(|script| script.obstacle == Some(Obstacle::Syntax));
         let completion = is_broken.then(|| shell::complete(text)).flatten();
-        let Ok(script) = completion.as_ref().map_or(parsed, |completion| Script::parse_completed(completion, home)) else {
-            return whole_tool.deny.map_or(Cause::Unanalysed("the command is too long or too deeply nested").into(), Ruling::rule);
+        let Ok(script) = completion.as_ref().map_or(parsed, |completion| Script::parse_completed(completion, home))
+        else {
+            return whole_tool
+                .deny
+                .map_or(Cause::Unanalysed("the command is too long or too deeply nested").into(), Ruling::rule);
         };
         let mut findings = Findings::default();
         let mut moves = self.moves(&script);
         // An exact rule for all that stands between two pipes approves each command in it.
-        let piped: Vec<_> = script.piped.iter().map(|side| (*side, self.spelt_out(&self.policy.index.granting, side))).collect();
+        let piped: Vec<_> =
+            script.piped.iter().map(|side| (*side, self.spelt_out(&self.policy.index.granting, side))).collect();
         for part in &script.parts {
             let side = piped.partition_point(|(side, _)| side.as_ptr() <= part.text.as_ptr()).checked_sub(1);
             self.part(part, &script, side.map(|side| piped[side].1).unwrap_or_default(), &mut moves, &mut findings);
@@ -69,10 +77,10 @@ impl Judge<'_> {
             return restriction;
         }
         let runs_anyway = whole_tool.allow.is_some() || self.is_mode(Mode::BypassPermissions);
-        let is_murky = is_broken && completion.is_none() || text.contains("\\`") && script.is_opaque() && !script.has_heredoc;
+        let is_murky =
+            is_broken && completion.is_none() || text.contains("\\`") && script.is_opaque() && !script.has_heredoc;
         if runs_anyway && is_murky && self.could_hide_restriction(text) {
-            return Cause::Unanalysed("a deny or ask rule may match a command that could not be told apart")
-                .into();
+            return Cause::Unanalysed("a deny or ask rule may match a command that could not be told apart").into();
         }
         match (whole_tool.allow, whole_tool.suspended) {
             _ if gravity(&unrestricted) > 0 => unrestricted,
@@ -84,44 +92,80 @@ impl Judge<'_> {
 
     /// What becomes of the command if no deny, ask or bare rule matches.
     fn unrestricted(&mut self, text: &str, script: &Script, findings: &mut Findings) -> Ruling {
-        let obstacle = script.obstacle.filter(|it| *it != Obstacle::Background).map(|it| Ruling::check(Check::Shell(it)));
+        let obstacle =
+            script.obstacle.filter(|it| *it != Obstacle::Background).map(|it| Ruling::check(Check::Shell(it)));
         let hazard = findings.hazard.take();
-        // With a variable in it, a command that a rule spells out is not looked into.
-        let is_spelt_out = script.has_expansion && !script.has_background && self.exact_allow(text).allow.is_some();
-        if let Some(objection) = findings.objection.take().filter(|objection| !is_spelt_out || gravity(objection) > 1) {
+        let is_blocked = script.is_opaque() && self.policy.context.switches.block_reads_outside;
+        let exact = self.exact_rule(text, script, findings, hazard.is_some()).filter(|_| !is_blocked);
+        if let Some(objection) = findings.objection.take().filter(|objection| exact.is_none() || gravity(objection) > 0)
+        {
             // A subshell is stopped before its paths are looked at.
-            let is_preempted = script.obstacle == Some(Obstacle::Subshell) && objection.cause == Cause::Check(Check::Protected);
+            let is_preempted =
+                script.obstacle == Some(Obstacle::Subshell) && objection.cause == Cause::Check(Check::Protected);
             return obstacle.filter(|_| is_preempted).unwrap_or(objection);
         }
-        if script.is_opaque() && self.policy.context.switches.block_reads_outside {
+        if is_blocked {
             return Ruling::check(Check::BlockedOutside);
         }
-        let exact = match script.obstacle {
+        if exact.is_some() && !script.is_opaque() && findings.stopped > 1 {
+            findings.question = None;
+        }
+        let approved = || {
+            findings
+                .grant
+                .take()
+                .unwrap_or_else(|| Ruling::built_in(findings.approval.unwrap_or(Approval::RunsNothing)))
+        };
+        let ruling =
+            exact.map(Ruling::rule).or(obstacle).or(hazard).or(findings.unapproved.take()).unwrap_or_else(approved);
+        // This check comes last, and only to a command that would have run.
+        let would_run = matches!(ruling.cause, Cause::Rule | Cause::BuiltIn(_) | Cause::Check(Check::Elaborate));
+        if would_run && script.has_background { Ruling::check(Check::Shell(Obstacle::Background)) } else { ruling }
+    }
+
+    /// The allow rule that spells out the whole command, if the client honours it.
+    fn exact_rule(&mut self, text: &str, script: &Script, findings: &Findings, has_hazard: bool) -> Option<RuleId> {
+        let rule = match script.obstacle {
             Some(Obstacle::TooLong | Obstacle::Subshell | Obstacle::NestedPipe | Obstacle::SplitPipe) => None,
             _ if text.ends_with("&&") || text.ends_with('|') => None,
             Some(_) => {
-                let here = script.parts.first().filter(|first| self.stays(first)).and_then(|cd| text.strip_prefix(cd.text)?.strip_prefix(" && "));
-                self.exact_allow(text).allow.or_else(|| self.exact_allow(here?).allow)
+                let here = script
+                    .parts
+                    .first()
+                    .filter(|first| self.stays(first))
+                    .and_then(|cd| text.strip_prefix(cd.text)?.strip_prefix(" && "));
+                return self.exact_allow(text).allow.or_else(|| self.exact_allow(here?).allow);
             }
-            None if hazard.is_some() && !script.has_pipe => self.exact_allow(text).allow,
             // The sides of a pipe are judged as commands of their own.
             None if script.has_pipe => None,
+            None if has_hazard => self.exact_allow(text).allow,
             None => self.spelt_out(&self.policy.index.granting, text).allow,
         };
-        let approved = || findings.grant.take().unwrap_or_else(|| Ruling::built_in(findings.approval.unwrap_or(Approval::RunsNothing)));
-        let ruling = exact.map(Ruling::rule).or(obstacle).or(hazard).or(findings.unapproved.take()).unwrap_or_else(approved);
-        // This check comes last, and only to a command that would have run.
-        let would_run = matches!(ruling.cause, Cause::Rule | Cause::BuiltIn(_));
-        if would_run && script.has_background { Ruling::check(Check::Shell(Obstacle::Background)) } else { ruling }
+        let is_about_folders = |objection: &Ruling| {
+            matches!(objection.cause, Cause::Check(Check::SeveralFolderChanges | Check::GitElsewhere))
+        };
+        // A part that a check stops has the last word only if it is the one part that is not approved.
+        let prevails = findings.stopped != 1 || findings.is_merely_unruled;
+        rule.filter(|_| prevails && !findings.objection.as_ref().is_some_and(is_about_folders))
     }
 
     /// The client finds commands in broken syntax and nested backticks that our parser does not.
     fn could_hide_restriction(&self, text: &str) -> bool {
         let starts = text.match_indices([';', '&', '|', '(', '\n', '`']).map(|(at, _)| text[at + 1..].trim_start());
         starts.chain([text]).any(|rest| {
-            let command = rest[..rest.floor_char_boundary(200)].split([';', '&', '|', ')', '\n', '`', '\\']).next().unwrap_or_default().trim();
-            let matches = |id: RuleId| self.policy.rules[id].command().is_some_and(|pattern| pattern.matches(command, command));
-            self.policy.index.restricting.candidates(command).into_iter().any(|id| !(self.query.ignores)(id) && matches(id))
+            let command = rest[..rest.floor_char_boundary(200)]
+                .split([';', '&', '|', ')', '\n', '`', '\\'])
+                .next()
+                .unwrap_or_default()
+                .trim();
+            let matches =
+                |id: RuleId| self.policy.rules[id].command().is_some_and(|pattern| pattern.matches(command, command));
+            self.policy
+                .index
+                .restricting
+                .candidates(command)
+                .into_iter()
+                .any(|id| !(self.query.ignores)(id) && matches(id))
         })
     }
 
@@ -145,8 +189,8 @@ impl Judge<'_> {
         if self.query.explains {
             let ruling =
                 [&denial, &question, &paths.objection, &hazard].into_iter().flatten().next().unwrap_or(&approval);
-            let (verdict, rule, cause, subject) = ruling.clone().into_fields(self.policy);
-            let subject = subject.filter(|subject| subject != part.text);
+            let (verdict, rule, cause) = (ruling.verdict(self.policy), ruling.rule, ruling.cause);
+            let subject = ruling.subject.clone().filter(|subject| subject != part.text);
             self.parts.push(PartDecision {
                 text: part.text.to_owned(),
                 unwrapped: unwrapped.into_owned(),
@@ -158,13 +202,18 @@ impl Judge<'_> {
             });
         }
 
+        let is_checked = question.is_some() || paths.objection.is_some();
+        if is_checked || !matches!(approval.cause, Cause::Rule | Cause::BuiltIn(_) | Cause::Check(Check::Elaborate)) {
+            findings.stopped += 1;
+            findings.is_merely_unruled = !is_checked && !file_commands::is_writer(checked_command(part.command()));
+        }
         findings.denial = findings.denial.take().or(denial);
         findings.question = findings.question.take().or(question);
-        findings.hazard = findings.hazard.take().or(hazard);
+        findings.hazard = findings.hazard.take().or(hazard.map(|hazard| Ruling { overridden: grants.allow, ..hazard }));
         if let Some(objection) = paths.objection
             && findings.objection.as_ref().is_none_or(|noted| gravity(&objection) > gravity(noted))
         {
-            findings.objection = Some(objection);
+            findings.objection = Some(Ruling { overridden: grants.allow, ..objection });
         }
         match approval.cause {
             // A Bash rule says more about the command than a path rule does.
@@ -200,7 +249,7 @@ impl Judge<'_> {
         let approval = match words.first() {
             _ if self.stays(part) => return Cause::BuiltIn(Approval::ReadOnly),
             _ if part.assignments > 0 => return Cause::NoRule,
-            _ if read_only::is_read_only(words) => Approval::ReadOnly,
+            _ if read_only::is_read_only(words) && !self.reads_blindly(words) => Approval::ReadOnly,
             Some(program) if self.accepts_edits() && is_edit(program.text()) => Approval::AcceptedEdit,
             _ => return Cause::NoRule,
         };

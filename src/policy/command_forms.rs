@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::index::Index;
 use super::{Found, Judge};
-use crate::client::{file_commands, variables};
 use crate::client::wrappers::{self, Wrapping};
+use crate::client::{file_commands, variables};
 use crate::pattern::command::{CommandPattern, Form, collapse};
 use crate::rule::Rule;
 use crate::shell::{Part, Script, Word, offset_in, quote};
@@ -45,6 +45,10 @@ impl Judge<'_> {
             let unquoted = unquoted(words, written);
             if unquoted != written {
                 found = found.and(self.restricting(unquoted.trim_end()));
+            }
+            if words[1..].iter().any(|word| word.may_vanish) {
+                let rest = words[..1].iter().chain(words[1..].iter().filter(|word| !word.may_vanish));
+                found = found.and(self.restricting(&rest.map(Word::text).collect::<Vec<_>>().join(" ")));
             }
             let program = words[0].text();
             let name = wrappers::program_name(program);
@@ -96,7 +100,8 @@ impl Judge<'_> {
     /// The allow rules that match a part, and the innermost text that they were tried on.
     pub(super) fn grants<'a>(&mut self, part: &Part<'a>) -> (Found, Cow<'a, str>) {
         let index = &self.policy.index.granting;
-        let mut found = Found::default();
+        let mut found =
+            if part.words.is_empty() { self.commands(index, part.text, |_| true) } else { Found::default() };
         let mut text = Cow::Borrowed(part.text);
         let mut at = 0;
         let mut is_wrapped = false;
@@ -104,14 +109,18 @@ impl Judge<'_> {
             let words = &part.words[at..];
             text = allow_text(words, part.text_from(at));
             let program = words[0].text();
-            let after_quoted = text.strip_prefix(words[0].raw).filter(|_| words[0].raw != program && !words[0].is_assignment());
+            let after_quoted =
+                text.strip_prefix(words[0].raw).filter(|_| words[0].raw != program && !words[0].is_assignment());
             if after_quoted.is_none() || !is_wrapped {
                 found = found.and(self.commands(index, &text, |_| true));
             }
             if let Some(rest) = after_quoted {
                 found = found.and(self.commands(index, &[program, rest].concat(), |_| true));
             }
-            if let Some(wrapped) = text.strip_prefix("xargs ") && words.get(1).is_some_and(|it| file_commands::is_safe_behind_xargs(it.text())) {
+            if let Some(wrapped) = text.strip_prefix("xargs ")
+                && words.get(1).is_some_and(|it| file_commands::is_safe_behind_xargs(it.text()))
+                && !self.reads_blindly(words)
+            {
                 found = found.and(self.commands(index, wrapped, |pattern| pattern.form != Form::Exact));
             }
             match wrappers::transparent(program, words) {
@@ -147,7 +156,9 @@ fn allow_text<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
         return Cow::Borrowed(written);
     }
     let assignments = words.iter().take_while(|word| word.is_assignment()).count();
-    let quoted =
-        words.iter().enumerate().map(|(at, word)| if at < assignments { word.raw.into() } else { quote(word.text()) });
+    let quoted = words
+        .iter()
+        .enumerate()
+        .map(|(at, word)| if at < assignments || word.raw == "[" { word.raw.into() } else { quote(word.text()) });
     Cow::Owned(quoted.collect::<Vec<_>>().join(" "))
 }

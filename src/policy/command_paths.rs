@@ -8,7 +8,7 @@ use crate::client::protected::{self, OwnFolder};
 use crate::client::wrappers::{checked_command, program_name, start_for_deny};
 use crate::limits;
 use crate::places::Places;
-use crate::rule::RuleId;
+use crate::rule::{Behavior, RuleId};
 use crate::shell::{Part, Script, Word};
 
 /// What the paths of one part come to.
@@ -44,6 +44,8 @@ pub(super) fn gravity(ruling: &Ruling) -> u8 {
 pub(super) struct Moves {
     /// How many leave the current folder.
     count: usize,
+    /// Where the command is certain to run: it is `cd ./dir` or `cd /dir`, and then only plain commands after `&&`.
+    followed: Option<String>,
     /// Where those seen so far could lead, as any of them may fail. The last is where they lead if none does.
     folders: Vec<String>,
 }
@@ -72,13 +74,33 @@ impl Judge<'_> {
         let changes = |part: &&Part| {
             checked_command(part.command()).first().is_some_and(|it| FOLDER_CHANGERS.contains(&it.text()))
         };
-        Moves { count: script.parts.iter().filter(changes).filter(|part| !self.stays(part)).count(), folders: Vec::new() }
+        let count = script.parts.iter().filter(changes).filter(|part| !self.stays(part)).count();
+        let is_chain = || {
+            let is_operator = |at: usize, piece: &&str| (at % 2 == 1) == (*piece == "&&");
+            !script.parts.iter().any(|part| part.is_redirected)
+                && script.starts_with_command
+                && script.outline.len() == 2 * script.parts.len() - 1
+                && script.outline.iter().enumerate().all(|(at, piece)| is_operator(at, piece))
+                && script.outline.iter().step_by(2).zip(&script.parts).all(|(piece, part)| *piece == part.text)
+        };
+        let followed = match script.parts.first().map(|first| &first.words[..]) {
+            Some([cd, folder])
+                if count == 1
+                    && cd.raw == "cd"
+                    && (folder.text().starts_with('/') || folder.text().starts_with("./")) =>
+            {
+                is_chain().then(|| self.query.places.resolve(folder.text()))
+            }
+            _ => None,
+        };
+        Moves { count, followed, folders: Vec::new() }
     }
 
     /// `cd` to where the command already is, which the client leaves out.
     pub(super) fn stays(&self, part: &Part) -> bool {
-        let is_here = |folder: &str| matches!(folder.trim_end_matches('/'), here if here == "." || here == self.query.places.cwd);
-        matches!(&part.words[..], [cd, folder] if cd.raw == "cd" && is_here(folder.text()))
+        let is_here =
+            |folder: &str| matches!(folder.trim_end_matches('/'), here if here == "." || here == self.query.places.cwd);
+        !part.is_redirected && matches!(&part.words[..], [cd, folder] if cd.raw == "cd" && is_here(folder.text()))
     }
 
     pub(super) fn paths(&mut self, part: &Part, script: &Script, moves: &mut Moves) -> PathRuling {
@@ -108,7 +130,13 @@ impl Judge<'_> {
             if has_moved {
                 ruling.object(Check::FilesElsewhere, part.text);
             }
-            self.path(redirection.target.text(), if redirection.writes { Use::Output } else { Use::Input }, has_moved, moves, &mut ruling);
+            self.path(
+                redirection.target.text(),
+                if redirection.writes { Use::Output } else { Use::Input },
+                has_moved,
+                moves,
+                &mut ruling,
+            );
         }
         self.operands(part, words, moves, &mut ruling);
         if let ("cd" | "pushd", [_, .., folder]) = (program, words) {
@@ -122,14 +150,25 @@ impl Judge<'_> {
         let program = words[0].text();
         let mut flags = words[1..].iter().map(Word::text).filter(|word| is_flag(word));
         let refusal = match program {
-            "cp" | "mv" if flags.next().is_some() => Some(Check::CopyOptions),
-            _ if moves.count > 0 && access == Access::Write => Some(Check::FilesElsewhere),
-            "cd" if paths.len() > 1 || flags.any(|flag| !matches!(flag, "-P" | "-L" | "--")) => Some(Check::UncheckablePath),
+            "cp" | "mv" if words.iter().any(|word| word.text().starts_with('-')) => Some(Check::CopyOptions),
+            _ if moves.count > 0 && access == Access::Write && !paths.is_empty() => Some(Check::FilesElsewhere),
+            "cd" if paths.len() > 1
+                || paths.is_empty() && words.len() > 1 && words[1].text() != "-"
+                || flags.any(|flag| !matches!(flag, "-P" | "-L" | "--")) =>
+            {
+                Some(Check::UncheckablePath)
+            }
             _ => None,
         };
         refusal.into_iter().for_each(|check| ruling.object(check, part.text));
+        let reads_here = paths.is_empty() && file_commands::reads_current_folder(words);
+        let is_relative = reads_here || paths.iter().any(|path| !path.text().starts_with(['/', '~']));
+        let is_lost = moves.count > 0 && moves.followed.is_none() && program != "cd";
+        if is_lost && is_relative && self.restricts_reads(Behavior::Deny) {
+            ruling.object(Check::ReadsElsewhere, part.text);
+        }
         let is_refused = ruling.objection.is_some();
-        let folder = file_commands::own_folder(words);
+        let folder = file_commands::own_folder(words).or(moves.followed.as_deref().filter(|_| program != "cd"));
         // A file that is only named when the command runs may be read unchecked, but not written.
         let checked = paths.iter().enumerate().filter(|(_, path)| !path.is_runtime || access == Access::Write);
         for (at, path) in checked.map(|(at, path)| (at, path.text())) {
@@ -137,12 +176,14 @@ impl Judge<'_> {
             if program == "sed" || matches!(program, "cp" | "mv") && at + 1 < paths.len() {
                 self.deny_path(path, Access::Read, moves, ruling);
             }
-            let moved = folder.filter(|_| !path.starts_with(['/', '~'])).map(|folder| format!("{folder}/{path}"));
+            let moved = folder
+                .filter(|_| !path.starts_with(['/', '~']))
+                .map(|folder| self.query.places.resolve_from(&self.query.places.resolve(folder), path));
             self.path(moved.as_deref().unwrap_or(path), Use::Operand(access), is_refused, moves, ruling);
         }
         if program == "cd" && words.len() == 1 {
             self.outside(&self.target(self.query.places.home.clone()), "~", Use::Input, ruling);
-        } else if paths.is_empty() && matches!(program, "ls" | "find" | "rg") {
+        } else if reads_here {
             self.deny_path(".", access, moves, ruling);
         }
     }
@@ -162,7 +203,7 @@ impl Judge<'_> {
     /// Ask rules on paths do not reach commands, and an allow is a match only where it is needed.
     fn keep_denies(&mut self, from: usize) {
         let rules = &self.policy.rules;
-        self.matches.extract_if(from.., |id| rules[*id].behavior != crate::rule::Behavior::Deny).for_each(drop);
+        self.matches.extract_if(from.., |id| rules[*id].behavior != Behavior::Deny).for_each(drop);
     }
 
     /// `is_refused` says that the part already asks, so that only a deny can add anything.
@@ -173,7 +214,7 @@ impl Judge<'_> {
         if written.contains(['$', '`'])
             || written.starts_with('=')
             || is_other_home
-            || has_glob && writes
+            || has_glob && usage != Use::Operand(Access::Read)
             || written.len() > limits::PATH_BYTES
         {
             return ruling.object(Check::UncheckablePath, written);

@@ -93,6 +93,7 @@ pub enum Check {
     SeveralFolderChanges,
     GitElsewhere,
     FilesElsewhere,
+    ReadsElsewhere,
     Protected,
     Critical,
     /// `blockReadsOutsideWorkingDirectories` or its twin for writes.
@@ -121,6 +122,8 @@ pub struct Decision {
     pub cause: Cause,
     /// The part of the command, or the path in it, that settled the matter.
     pub subject: Option<String>,
+    /// The allow rule that would have approved it, but for a check.
+    pub overridden: Option<RuleId>,
     /// Every rule that matches, in resolution order.
     pub matches: Vec<RuleId>,
     pub parts: Vec<PartDecision>,
@@ -159,11 +162,13 @@ pub(super) struct Ruling {
     pub rule: Option<RuleId>,
     pub cause: Cause,
     pub subject: Option<String>,
+    /// The allow rule of the part that a check stopped.
+    pub overridden: Option<RuleId>,
 }
 
 impl Ruling {
     pub fn rule(rule: RuleId) -> Self {
-        Self { rule: Some(rule), cause: Cause::Rule, subject: None }
+        Self { rule: Some(rule), ..Cause::Rule.into() }
     }
 
     pub fn check(check: Check) -> Self {
@@ -178,14 +183,13 @@ impl Ruling {
         Self { subject: Some(subject.to_owned()), ..self }
     }
 
-    pub fn into_fields(self, policy: &Policy) -> (Verdict, Option<RuleId>, Cause, Option<String>) {
-        let verdict = self.rule.map_or(Verdict::Unmatched, |id| policy.rules[id].behavior.into());
-        (verdict, self.rule, self.cause, self.subject)
+    pub fn verdict(&self, policy: &Policy) -> Verdict {
+        self.rule.map_or(Verdict::Unmatched, |id| policy.rules[id].behavior.into())
     }
 }
 
 impl From<Cause> for Ruling {
     fn from(cause: Cause) -> Self {
-        Self { rule: None, cause, subject: None }
+        Self { rule: None, cause, subject: None, overridden: None }
     }
 }

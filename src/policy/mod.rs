@@ -18,11 +18,12 @@ use self::decision::Ruling;
 pub use self::decision::{Approval, Cause, Check, Decision, Outcome, PartDecision, Verdict};
 use self::rule_index::RuleIndex;
 use crate::call::Call;
-use crate::client::interpreters;
 use crate::client::modes::{Mode, Switches};
 use crate::client::tools::{self, ToolKind};
+use crate::client::{file_commands, interpreters, wrappers};
 use crate::places::Places;
 use crate::rule::{Behavior, Dialect, Pattern, Rule, RuleId};
+use crate::shell::Word;
 
 /// All that decides a call besides the rules.
 #[derive(Clone, Debug)]
@@ -93,9 +94,19 @@ impl Policy {
         let Judge { mut matches, parts, .. } = judge;
         matches.sort_unstable_by_key(|&id| (self.rules[id].behavior, id));
         matches.dedup();
-        let (verdict, rule, cause, subject) = ruling.into_fields(self);
+        let verdict = ruling.verdict(self);
+        let Ruling { rule, cause, subject, overridden } = ruling;
+        let mut allows = matches.iter().copied().filter(|&id| self.rules[id].is_allow());
+        let overridden = match cause {
+            Cause::Check(Check::Suspended) => allows.find(|&id| self.is_suspended(id, query.mode)),
+            Cause::Check(Check::Shell(_)) => allows.next(),
+            Cause::Check(check) if check != Check::Elaborate => {
+                overridden.or_else(|| allows.find(|&id| self.rules[id].command().is_none()))
+            }
+            _ => None,
+        };
         let outcome = outcome::outcome(verdict, cause, call.kind(), query.mode, self.context.switches);
-        Decision { verdict, outcome, rule, cause, subject, matches, parts }
+        Decision { verdict, outcome, rule, cause, subject, overridden, matches, parts }
     }
 
     /// Whether the client sets this rule aside in a mode, because its classifier should see such calls.
@@ -168,6 +179,19 @@ impl Judge<'_> {
             *slot = first(*slot, Some(id));
         }
         found
+    }
+
+    /// Whether any Read rule is at least as strict as `behavior`.
+    fn restricts_reads(&self, behavior: Behavior) -> bool {
+        let mut rules = self.policy.index.read_restrictions.iter();
+        rules.any(|&id| self.policy.rules[id].behavior <= behavior && !(self.query.ignores)(id))
+    }
+
+    /// Whether this is `xargs` feeding unseen files to a reader, while some files may not be read.
+    fn reads_blindly(&self, words: &[Word]) -> bool {
+        words.first().is_some_and(|program| program.text() == "xargs")
+            && wrappers::start_for_deny(words).is_some_and(|start| file_commands::paths(&words[start..]).is_some())
+            && self.restricts_reads(Behavior::Ask)
     }
 
     fn is_mode(&self, mode: Mode) -> bool {

@@ -1,8 +1,6 @@
 //! Decisions in words.
 
 use super::{Approval, Cause, Check, Decision, Outcome, Policy, Verdict};
-use crate::client::modes::Mode;
-use crate::rule::RuleId;
 use crate::secret;
 
 /// Longer subjects are cut: a reason names a part, and the call itself is shown beside it.
@@ -37,6 +35,7 @@ impl Check {
             Self::SeveralFolderChanges => "several-cd",
             Self::GitElsewhere => "cd-and-git",
             Self::FilesElsewhere => "cd-and-files",
+            Self::ReadsElsewhere => "cd-and-read",
             Self::Protected => "protected-path",
             Self::Critical => "critical-path",
             Self::BlockedOutside => "blocked-outside",
@@ -59,6 +58,9 @@ impl Check {
             Self::SeveralFolderChanges => "it changes folder more than once",
             Self::GitElsewhere => "it changes folder and runs git",
             Self::FilesElsewhere => "it changes folder and writes or redirects",
+            Self::ReadsElsewhere => {
+                "with a Read deny in force, reads after `cd` pass only in a plain `cd ./dir && …` chain"
+            }
             Self::Protected => "no allow rule approves a write to a protected path",
             Self::Critical => "no rule approves the removal of a critical path",
             Self::BlockedOutside => "the settings block access outside the working folders",
@@ -80,22 +82,12 @@ impl Decision {
         self.subject.as_deref().map(|subject| format!("`{}`", abridge(&secret::mask(subject))))
     }
 
-    /// The allow rule that would have approved the call, or the part of it that a check stopped.
-    pub fn overridden(&self, policy: &Policy) -> Option<RuleId> {
-        let mut allows = self.matches.iter().copied().filter(|&id| policy.rules[id].is_allow());
-        match self.cause {
-            Cause::Check(Check::Suspended) => allows.find(|&id| policy.is_suspended(id, Some(Mode::Auto))),
-            Cause::Check(check) if check != Check::Elaborate => allows.next(),
-            _ => None,
-        }
-    }
-
     /// One line on why, with credentials masked.
     pub fn reason(&self, policy: &Policy) -> String {
         let subject = self.blamed();
         let after = |word: &str| subject.as_ref().map_or_else(String::new, |subject| format!("{word}{subject}"));
         let text = |id: usize| secret::mask(&policy.rules[id].text);
-        let mut reason = match (self.cause, self.rule, self.overridden(policy)) {
+        let mut reason = match (self.cause, self.rule, self.overridden) {
             (_, Some(rule), _) => format!("{} rule {} matches{}", self.verdict.name(), text(rule), after(" ")),
             (Cause::Check(check), _, Some(allow)) => {
                 format!("{} is not honoured ({}{}): {}", text(allow), check.name(), after(", "), check.explanation())

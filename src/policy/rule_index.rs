@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::index::Index;
 use crate::pattern::path::Anchor;
 use crate::pattern::wildcard::Wildcard;
-use crate::rule::{Behavior, Pattern, Rule, RuleId};
+use crate::rule::{Behavior, Defect, Pattern, Rule, RuleId};
 
 /// The deny or ask rules of one tool in one file, among which `!` subtracts.
 type List = (usize, Behavior, bool);
@@ -23,6 +23,8 @@ pub(super) struct RuleIndex {
     pub edit_paths: Index,
     pub domains: Index,
     pub texts: Index,
+    /// Every Read deny and ask that the client loads. Their mere presence makes it warier of commands.
+    pub read_restrictions: Vec<RuleId>,
     negations: FxHashMap<List, Vec<RuleId>>,
 }
 
@@ -32,6 +34,10 @@ impl RuleIndex {
         for (id, rule) in rules.iter().enumerate() {
             if let Some(parameter) = &rule.parameter {
                 index.parameters.entry(parameter.name.clone()).or_default().push(id);
+            }
+            let is_loaded = !matches!(rule.pattern, Pattern::Broken(defect) if defect != Defect::ImpossiblePath);
+            if rule.tool_name() == "Read" && !rule.is_allow() && is_loaded {
+                index.read_restrictions.push(id);
             }
             match &rule.pattern {
                 Pattern::Any { .. } => insert(&mut index.tools, id, &rule.tool),

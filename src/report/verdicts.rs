@@ -32,32 +32,28 @@ pub struct Row {
 
 impl Row {
     pub fn new(entry: &Entry, decision: &Decision, policy: &Policy, near: &NearMisses) -> Self {
-        let is_overridden = matches!(decision.cause, Cause::Check(_)) && decision.overridden(policy).is_some();
-        let rule = match (decision.rule, decision.cause) {
-            (Some(id), _) => text::shorten(&safe(&policy.rules[id].text), WIDTH * 2).into_owned(),
+        let cited = decision.rule.or(decision.overridden).map(|id| &policy.rules[id]);
+        let rule = match (cited.map(|rule| text::shorten(&safe(&rule.text), WIDTH * 2).into_owned()), decision.cause) {
+            (Some(rule), _) => rule,
             (_, Cause::Unanalysed(_)) => "not analysed".to_owned(),
-            _ if is_overridden => "rule not honoured".to_owned(),
             _ => NO_RULE.to_owned(),
         };
-        let place = decision.rule.map(|id| safe(&policy.rules[id].location.brief()).into_owned());
+        let place = cited.map(|rule| safe(&rule.location.brief()).into_owned());
         let outcome =
             decision.outcome.filter(|it| it.name() != decision.verdict.name()).map(|it| format!("→ {}", it.name()));
 
-        let mut notes = Vec::new();
-        let reason = decision.reason(policy);
-        match (decision.cause, &decision.subject) {
-            (Cause::Rule | Cause::NoRule, None) => {}
-            (Cause::Rule | Cause::NoRule, Some(_)) => {
-                notes.extend(decision.blamed().map(|part| (format!("for {part}"), DIM)))
+        let blamed = decision.blamed().map(|part| format!("for {part}"));
+        let note = match decision.cause {
+            Cause::Rule | Cause::NoRule => blamed,
+            Cause::BuiltIn(approval) => Some(approval.explanation().to_owned()),
+            Cause::Unanalysed(why) => Some(why.to_owned()),
+            Cause::Check(check) => {
+                let lead: Vec<_> =
+                    decision.overridden.map(|_| "not honoured".to_owned()).into_iter().chain(blamed).collect();
+                Some(format!("{}{}{}", lead.join(" "), if lead.is_empty() { "" } else { ": " }, check.explanation()))
             }
-            _ => {
-                let reason = reason
-                    .trim_start_matches(NO_RULE)
-                    .trim_start_matches("not analysed")
-                    .trim_start_matches([';', ':', ' ']);
-                notes.push((reason.to_owned(), DIM));
-            }
-        }
+        };
+        let mut notes: Vec<_> = note.map(|note| (note, DIM)).into_iter().collect();
         let others: Vec<_> =
             decision.matches.iter().filter(|&&id| Some(id) != decision.rule).map(|&id| &policy.rules[id]).collect();
         for other in others.iter().take(MOST_OVERRULED).filter(|_| decision.rule.is_some()) {
@@ -70,7 +66,7 @@ impl Row {
         if others.len() > MOST_OVERRULED && decision.rule.is_some() {
             notes.push((format!("and {} more", others.len() - MOST_OVERRULED), DIM));
         }
-        if decision.verdict == Verdict::Unmatched && !is_overridden {
+        if decision.verdict == Verdict::Unmatched && decision.overridden.is_none() {
             let misses = near.of(&entry.call, decision, &entry.places(&policy.context.places));
             notes.extend(misses.first().map(|miss| (format!("hint: {}", miss.advice(policy)), HINT)));
         }

@@ -92,13 +92,10 @@ impl Location {
         self.origin.source.line_of(self.span.start)
     }
 
-    /// With only the last name of a file that was given by a long path.
+    /// Without the file's folder, unless that is what tells it from the project's.
     pub fn brief(&self) -> String {
-        let (whole, file) = (self.to_string(), self.file());
-        let is_telling = self.origin.scope == Scope::User || file.len() <= 24;
-        file.rfind(['/', '\\'])
-            .filter(|_| !is_telling)
-            .map_or_else(|| whole.clone(), |slash| whole[slash + 1..].to_owned())
+        let folder = self.file().rfind(std::path::is_separator).filter(|_| self.origin.scope != Scope::User);
+        self.to_string().split_off(folder.map_or(0, |slash| slash + 1))
     }
 
     pub fn is_in(&self, origin: &Arc<Origin>) -> bool {

@@ -30,8 +30,13 @@ pub struct Completion {
 /// A valid command that `text`, which is not one, falls just short of.
 pub fn complete(text: &str) -> Option<Completion> {
     let cut = |rest: &str, is_accepted| Completion { text: rest.to_owned(), written: rest.len(), is_accepted };
-    let trimmed = DANGLING.iter().find_map(|(end, is_accepted)| Some(cut(text.strip_suffix(end)?.trim_end(), *is_accepted)));
+    let trimmed =
+        DANGLING.iter().find_map(|(end, is_accepted)| Some(cut(text.strip_suffix(end)?.trim_end(), *is_accepted)));
     let headless = CUT_OFF.iter().find_map(|start| Some(cut(text.strip_prefix(start)?, false)));
-    let closed = CLOSERS.iter().map(|&(closer, is_accepted)| Completion { text: [text, closer].concat(), written: text.len(), is_accepted });
+    let closed = CLOSERS.iter().map(|&(closer, is_accepted)| Completion {
+        text: [text, closer].concat(),
+        written: text.len(),
+        is_accepted,
+    });
     trimmed.into_iter().chain(headless).chain(closed).find(|completion| Parser::new(&completion.text).parse().is_ok())
 }

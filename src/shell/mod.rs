@@ -28,11 +28,13 @@ pub struct Word<'a> {
     pub is_glob: bool,
     /// Whether some of it is only known when the command runs.
     pub is_runtime: bool,
+    /// Whether it is one unquoted expansion, which may come to no word at all.
+    pub may_vanish: bool,
 }
 
 impl<'a> Word<'a> {
     fn plain(text: &'a str) -> Self {
-        Self { raw: text, value: text.into(), is_glob: false, is_runtime: false }
+        Self { raw: text, value: text.into(), is_glob: false, is_runtime: false, may_vanish: false }
     }
 
     pub fn text(&self) -> &str {
@@ -61,6 +63,8 @@ pub struct Part<'a> {
     pub words: Vec<Word<'a>>,
     pub assignments: usize,
     pub redirections: Vec<Redirection<'a>>,
+    /// Whether it has any redirection, even one that names no file.
+    pub is_redirected: bool,
 }
 
 impl<'a> Part<'a> {
@@ -88,8 +92,8 @@ pub struct Script<'a> {
     pub has_pipe: bool,
     pub has_heredoc: bool,
     pub has_background: bool,
-    /// Whether a variable or substitution stands in a word.
-    pub has_expansion: bool,
+    /// Whether no comment comes first.
+    pub starts_with_command: bool,
     /// Whether there is more than literal words and `&&`, `||`, `;` and `|`, which rules out built-in approvals.
     pub is_elaborate: bool,
 }

@@ -53,11 +53,13 @@ impl<'a, 'h> Walker<'a, 'h> {
 
     /// The script, and whether a variable was replaced in it.
     pub fn script(mut self, body: &StmtSeq) -> (Script<'a>, bool) {
+        self.script.starts_with_command = !self.source.starts_with('#');
         self.sequence(body);
         let newlines = memchr::memchr_iter(b'\n', self.source.as_bytes()).count();
         self.script.is_elaborate |= newlines > self.quoted_newlines || self.script.outline.last() == Some(&";");
+        let is_lone_assignment = matches!(self.script.outline[..], [only] if self.source.ends_with(only) && Word::plain(only).is_assignment());
         // The client knows a lone assignment, but not a longer script in which nothing runs.
-        if self.script.parts.is_empty() && self.script.outline.first().is_some_and(|first| *first != self.source) {
+        if self.script.parts.is_empty() && !self.script.outline.is_empty() && !is_lone_assignment {
             self.note(Obstacle::Assignment);
         }
         if let Some(obstacle) = screen(self.source) {
@@ -172,13 +174,24 @@ impl<'a, 'h> Walker<'a, 'h> {
         }
         let redirections = self.redirections(redirects, is_chained);
         // A comment after a redirection is taken for a second target.
-        let after = redirects.last().filter(|last| last.kind != RedirectKind::HereString).and_then(|last| self.source.get(last.span.end.offset()..));
-        if after.is_some_and(|after| after.trim_start_matches([' ', '\t']).starts_with('#')) || end > words_end && !redirections.is_empty() {
+        let after = redirects
+            .last()
+            .filter(|last| last.kind != RedirectKind::HereString)
+            .and_then(|last| self.source.get(last.span.end.offset()..));
+        if after.is_some_and(|after| after.trim_start_matches([' ', '\t']).starts_with('#'))
+            || end > words_end && !redirections.is_empty()
+        {
             self.note(Obstacle::Redirection);
         }
         self.outline(text);
-        if words.len() > assignments || !redirections.is_empty() {
-            self.script.parts.push(Part { text, words, assignments, redirections });
+        let is_redirected = !redirects.is_empty();
+        if is_redirected
+            && words.first().is_some_and(|first| matches!(first.raw, "[" | "[[") || words.len() == assignments)
+        {
+            self.note(Obstacle::Redirection);
+        }
+        if words.len() > assignments || is_redirected {
+            self.script.parts.push(Part { text, words, assignments, redirections, is_redirected });
         }
     }
 
@@ -201,7 +214,11 @@ impl<'a, 'h> Walker<'a, 'h> {
         }
         self.outline(self.slice(binary.op_span));
         self.is_uncertain |= binary.op == BinaryOp::Or;
+        let parts_before = self.script.parts.len();
         self.statement(&binary.right, true);
+        if is_pipe && (self.script.parts.len() == parts_before || binary.right.negated) {
+            self.note(Obstacle::Assignment);
+        }
         self.is_uncertain = was_uncertain;
         let redirections = self.redirections(redirects, true);
         if let Some(last) = self.script.parts.last_mut() {
@@ -214,7 +231,9 @@ impl<'a, 'h> Walker<'a, 'h> {
         let before = self.source.get(offset_in(self.source, rest)..operator.start.offset()).unwrap_or_default();
         let after = self.source.get(operator.end.offset()..).unwrap_or_default();
         // The client cuts the text at the pipe, which leaves such a backslash with nothing on one side.
-        if before.trim_end().ends_with('\\') && before.trim_end_matches([' ', '\t']).ends_with('\n') || after.trim_start().starts_with("\\\n") {
+        if before.trim_end().ends_with('\\') && before.trim_end_matches([' ', '\t']).ends_with('\n')
+            || after.trim_start().starts_with("\\\n")
+        {
             self.note(Obstacle::SplitPipe);
         }
         self.script.piped.extend([before.trim_end(), after.trim_start()]);
@@ -244,9 +263,13 @@ impl<'a, 'h> Walker<'a, 'h> {
     }
 
     fn enclosing(&mut self, statement: &Stmt, walk: impl FnOnce(&mut Self)) {
-        let is_subshell = matches!(statement.command, Command::Compound(CompoundCommand::Subshell(_)));
         let text = self.slice(statement.span).trim_end_matches([';', '&', ' ']);
-        ["(", text, ")"].into_iter().filter(|piece| is_subshell || *piece == text).for_each(|piece| self.outline(piece));
+        let pieces = match statement.command {
+            Command::Compound(CompoundCommand::Subshell(_)) => ["(", text, ")"],
+            Command::Compound(CompoundCommand::BraceGroup(_)) => ["{", text, "}"],
+            _ => ["", text, ""],
+        };
+        pieces.into_iter().filter(|piece| !piece.is_empty()).for_each(|piece| self.outline(piece));
         self.inside(walk);
         if !statement.redirects.is_empty() {
             self.note(Obstacle::Redirection);
@@ -400,7 +423,9 @@ impl<'a, 'h> Walker<'a, 'h> {
                 continue;
             }
             self.script.is_elaborate |= is_duplicate;
-            let is_expanded = target.is_runtime || target.is_glob || target.raw.starts_with('!') || target.raw.contains(['$', '{']) && !target.raw.starts_with(['"', '\'']);
+            let is_expanded = target.is_runtime
+                || target.raw.starts_with('!')
+                || target.raw.contains(['$', '{']) && !target.raw.starts_with(['"', '\'']);
             if is_expanded || is_duplicate && target.text() == "-" || redirect.kind == RedirectKind::ReadWrite {
                 self.note(Obstacle::Redirection);
             }

@@ -45,7 +45,14 @@ impl<'a> Walker<'a, '_> {
         {
             self.note(Obstacle::Quoting);
         }
-        Word { raw, value: Cow::Owned(reading.value), is_glob: reading.is_glob, is_runtime: reading.is_runtime }
+        let may_vanish = matches!(&word.parts[..], [only] if raw.starts_with(['$', '`']) && !matches!(only.kind, WordPart::Literal(_) | WordPart::SingleQuoted { .. } | WordPart::DoubleQuoted { .. }));
+        Word {
+            raw,
+            value: Cow::Owned(reading.value),
+            is_glob: reading.is_glob,
+            is_runtime: reading.is_runtime,
+            may_vanish,
+        }
     }
 
     /// A word of a command, which may be the usual way to pass a long message: `"$(cat <<'EOF' … EOF)"`.
@@ -57,7 +64,7 @@ impl<'a> Walker<'a, '_> {
         if !follows_flag && (!message.contains('\n') || message.starts_with('-')) || hazards::awk_runs_code(message) {
             self.note(Obstacle::Substitution);
         }
-        Word { raw: self.slice(word.span), value: message.into(), is_glob: false, is_runtime: false }
+        Word { value: message.into(), ..Word::plain(self.slice(word.span)) }
     }
 
     fn heredoc_message(&self, word: &ast::Word) -> Option<&'a str> {
@@ -77,7 +84,7 @@ impl<'a> Walker<'a, '_> {
             [part @ WordPartNode { kind: WordPart::CommandSubstitution { .. } | WordPart::Variable(_), .. }] => {
                 let mut reading = Reading::default();
                 self.piece(part, true, &mut reading);
-                Word { raw, value: reading.value.into(), is_glob: false, is_runtime: reading.is_runtime }
+                Word { value: reading.value.into(), is_runtime: reading.is_runtime, ..Word::plain(raw) }
             }
             _ => self.word(word),
         }
@@ -141,7 +148,7 @@ impl<'a> Walker<'a, '_> {
             WordPart::ArithmeticExpansion { expression, expression_word_ast, .. } => {
                 self.script.is_elaborate = true;
                 if !expression.slice(self.source).contains(|char: char| char.is_alphabetic() || "$`_".contains(char)) {
-                    (self.script.has_expansion, reading.is_runtime) = (true, true);
+                    reading.is_runtime = true;
                     reading.literal_chars += raw.len();
                     return reading.value.push_str(raw);
                 }
@@ -162,7 +169,7 @@ impl<'a> Walker<'a, '_> {
             _ => Some(Obstacle::Variable),
         };
         obstacle.into_iter().for_each(|obstacle| self.note(obstacle));
-        (self.script.is_elaborate, self.script.has_expansion) = (true, true);
+        self.script.is_elaborate = true;
         reading.is_runtime = true;
         reading.value.push_str(raw);
     }
@@ -183,7 +190,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn variable(&mut self, name: &str, raw: &str, is_quoted: bool, reading: &mut Reading) {
-        (self.script.is_elaborate, self.script.has_expansion) = (true, true);
+        self.script.is_elaborate = true;
         match self.variables.get(name) {
             Some(Binding::Literal(value))
                 if self.resolves
@@ -221,7 +228,9 @@ impl<'a> Walker<'a, '_> {
                     }
                     None => {}
                 },
-                '$' if is_quoted => self.script.is_elaborate |= chars.peek().is_some_and(|next| !matches!(next, ' ' | '|' | ')')),
+                '$' if is_quoted => {
+                    self.script.is_elaborate |= chars.peek().is_some_and(|next| !matches!(next, ' ' | '|' | ')'))
+                }
                 _ if is_quoted => {}
                 '$' => self.note(Obstacle::Variable),
                 '*' | '?' => reading.is_glob = true,
