@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use aho_corasick::packed;
 use serde_json::{Map, Value};
 
 pub const MASK: &str = "[masked]";
@@ -40,6 +42,18 @@ const SECRET_NAMES: &[&str] = &[
 ];
 /// Programs that take a password after `-p`, and whether a space may come between.
 const PASSWORD_AFTER_P: &[(&str, bool)] = &[("mysql", false), ("mariadb", false), ("sshpass", true), ("login", true)];
+
+/// With the tokens' prefixes, pieces of which every text that holds a credential has one.
+#[rustfmt::skip]
+const SIGNS: &[&str] = &[
+    "://", "pass", "Pass", "PASS", "_pwd", "_PWD", "oken", "OKEN", "cret", "CRET", "ikey", "_key", "-key", "Key", "KEY",
+    "earer", "rizat", "-u ", "--user", "mysql", "maria", "login",
+];
+
+/// Rules most texts out at once. Absent on a processor without the instructions for it.
+static GATE: LazyLock<Option<packed::Searcher>> = LazyLock::new(|| {
+    packed::Searcher::new(SIGNS.iter().copied().chain(TOKEN_PREFIXES.iter().map(|(prefix, _)| *prefix)))
+});
 
 /// The text with each credential replaced.
 pub fn mask(text: &str) -> Cow<'_, str> {
@@ -96,11 +110,14 @@ fn is_secret_field(name: &str, value: &str) -> bool {
     secret_name(name).is_some_and(|least| is_credential(value, least))
 }
 
-/// Where the credentials are, in order. One pass over the words: this runs on every call that is printed.
+/// Where the credentials are, in order.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let is_word_byte = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let bytes = text.as_bytes();
     let mut secrets = Vec::new();
+    if GATE.as_ref().is_some_and(|gate| gate.find(text).is_none()) {
+        return secrets;
+    }
     let mut spaced_p = None;
     let mut at = 0;
     while let Some(gap) = bytes[at..].iter().position(is_word_byte) {

@@ -9,7 +9,7 @@ use crate::client::hazards::Hazard;
 use crate::client::modes::Mode;
 use crate::pattern::command::Form;
 use crate::places::Places;
-use crate::policy::{Cause, Check, Decision, Policy, Query, Verdict};
+use crate::policy::{Cause, Check, Decision, Detail, Policy, Query, Verdict};
 use crate::rule::{Pattern, Rule, RuleId};
 use crate::shell::Obstacle;
 
@@ -115,7 +115,7 @@ impl<'a> Prover<'a> {
     pub fn liveness(&self, id: RuleId, ignores: &dyn Fn(RuleId) -> bool) -> Liveness {
         let rule = &self.policy.rules[id];
         let in_case = |mode: Mode, places: &Places| {
-            let query = Query { places, mode: Some(mode), ignores, checks_paths: false, explains: false };
+            let query = Query { places, mode: Some(mode), ignores, checks_paths: false, detail: Detail::Matches };
             match &rule.pattern {
                 Pattern::Broken(_) => Liveness::Live,
                 Pattern::Path(pattern) if pattern.negated => self.exception(id, query),
@@ -162,7 +162,7 @@ impl<'a> Prover<'a> {
 
     fn by_instances(&self, id: RuleId, query: Query) -> Liveness {
         let rule = &self.policy.rules[id];
-        let without = Query { ignores: &|other| other == id || (query.ignores)(other), explains: true, ..query };
+        let without = Query { ignores: &|other| other == id || (query.ignores)(other), detail: Detail::Parts, ..query };
         let mut found: Option<Liveness> = None;
         for call in instances(rule, &self.filler, query.places) {
             let with = self.policy.resolve(&call, query);

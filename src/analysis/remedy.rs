@@ -4,7 +4,7 @@ use super::proposal::{Proposal, for_command};
 use crate::call::Call;
 use crate::client::tools::ToolKind;
 use crate::places::{Places, below};
-use crate::policy::{Cause, Check, Decision, Policy, Query, Verdict};
+use crate::policy::{Cause, Check, Decision, Detail, Policy, Query, Verdict};
 use crate::rule::{Rule, RuleId, escape};
 
 /// Each round removes what stood first in the way.
@@ -34,7 +34,8 @@ pub fn remedy(policy: &Policy, call: &Call) -> Remedy {
     };
     let decide = |edit: &Edit| {
         let edited = policy.with(edit.add.iter().map(|text| Rule::proposed(text)));
-        edited.resolve(call, Query { ignores: &|id| edit.remove.contains(&id), explains: true, ..edited.query() })
+        edited
+            .resolve(call, Query { ignores: &|id| edit.remove.contains(&id), detail: Detail::Parts, ..edited.query() })
     };
     let mut edit = Edit::default();
     for round in 0..MOST_ROUNDS {

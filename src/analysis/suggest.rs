@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::proposal::{Proposal, proposals};
 use crate::input::commands::Entry;
 use crate::input::transcript::CallId;
-use crate::policy::{Cause, Decision, Policy, Query};
+use crate::policy::{Cause, Decision, Detail, Policy, Query};
 use crate::rule::{Rule, RuleId};
 use crate::secret;
 
@@ -69,7 +69,7 @@ pub struct Advice {
 
 /// What would approve a call, or `None` if it does not prompt.
 pub fn wants(entry: &Entry, policy: &Policy) -> Option<Vec<Proposal>> {
-    let decision = entry.decide(policy, true);
+    let decision = entry.decide(policy, Detail::Parts);
     decision.prompts().then(|| match (decision.rule, decision.cause) {
         (Some(rule), _) => vec![Proposal::Withheld(policy.rules[rule].text.clone(), "an ask rule wants the prompt")],
         (_, Cause::Check(check)) if !check.yields_to_rules() => {

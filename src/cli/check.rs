@@ -16,6 +16,7 @@ use crate::input::commands::Entry;
 use crate::input::setup::Setup;
 use crate::lint::{self, Finding};
 use crate::policy::Decision;
+use crate::policy::Detail;
 use crate::report::history::History;
 use crate::report::text::{BAD, Page, count, first_line};
 use crate::report::verdicts::{Row, Table, Tally};
@@ -103,7 +104,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             write!(page.raw(), "{{\n  \"version\": {},\n  \"results\": [", json::VERSION)?;
         }
         if let Some(calls) = calls {
-            status = status.max(judge(calls, &setup, format, page, &mut totals)?);
+            status = status.max(judge(calls, &setup, arguments, page, &mut totals)?);
         }
         let coverage = arguments.coverage.then_some(&totals.coverage);
         match format {
@@ -122,12 +123,17 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     Ok(status.max(Status::failure_if(totals.failed > 0 || arguments.fail_on.is_reached(&findings))))
 }
 
-fn judge(calls: Calls, setup: &Setup, format: Format, page: &mut Page, totals: &mut Totals) -> Result<Status> {
-    let policy = &setup.policy;
+fn judge(calls: Calls, setup: &Setup, arguments: &Arguments, page: &mut Page, totals: &mut Totals) -> Result<Status> {
+    let (policy, format) = (&setup.policy, arguments.format);
     let is_history = format == Format::Text && calls.kind == Kind::Transcript;
     let near = (format == Format::Text && !is_history).then(|| NearMisses::new(policy));
     let work = |entry: &Entry| {
-        let decision = entry.decide(policy, near.is_some());
+        let detail = match format {
+            _ if near.is_some() => Detail::Parts,
+            Format::Tsv | Format::Commands if !arguments.coverage && entry.expect.is_none() => Detail::Verdict,
+            _ => Detail::Matches,
+        };
+        let decision = entry.decide(policy, detail);
         let rendered = match format {
             Format::Text => {
                 near.as_ref().map_or(Rendered::Later, |near| Rendered::Row(Row::new(entry, &decision, policy, near)))

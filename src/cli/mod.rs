@@ -81,20 +81,24 @@ impl Status {
 }
 
 pub fn main() -> ExitCode {
-    // The main thread's stack is small on some systems.
-    let worker = std::thread::Builder::new().stack_size(crate::parallel::STACK_BYTES).spawn(run);
-    let status = match worker.map(|worker| worker.join()) {
-        Ok(Ok(Ok(status))) => status,
-        Ok(Ok(Err(error)))
-            if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) =>
-        {
+    // On Windows the main thread's stack is too small for the shell parser.
+    let result = match cfg!(windows) {
+        true => on_large_stack(),
+        false => run(),
+    };
+    let status = match result {
+        Ok(status) => status,
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {
             Status::Success
         }
-        Ok(Ok(Err(error))) => complain(&format!("{error:#}")),
-        Ok(Err(_panic)) => Status::Unreadable,
-        Err(error) => complain(&error.to_string()),
+        Err(error) => complain(&format!("{error:#}")),
     };
     ExitCode::from(status as u8)
+}
+
+fn on_large_stack() -> Result<Status> {
+    let worker = std::thread::Builder::new().stack_size(crate::parallel::STACK_BYTES).spawn(run)?;
+    worker.join().unwrap_or(Ok(Status::Unreadable))
 }
 
 fn run() -> Result<Status> {

@@ -1,6 +1,7 @@
 //! Tells a command's flags from its operands.
 
 use super::flags::Flags;
+use super::table::Table;
 use crate::shell::Word;
 
 pub fn is_number(text: &str) -> bool {
@@ -18,7 +19,7 @@ pub fn operands<'w, 'a>(arguments: &'w [Word<'a>], value_flags: &[&str]) -> Vec<
     while let Some(word) = rest.next() {
         match word.text() {
             "--" => found.extend(rest.by_ref()),
-            flag if value_flags.contains(&flag) => drop(rest.next()),
+            flag if value_flags.lists(flag) => drop(rest.next()),
             flag if flag.starts_with('-') => {}
             _ => found.push(word),
         }
@@ -28,11 +29,11 @@ pub fn operands<'w, 'a>(arguments: &'w [Word<'a>], value_flags: &[&str]) -> Vec<
 
 /// The words that follow any of `flags`.
 pub fn values_of<'w, 'a>(arguments: &'w [Word<'a>], flags: &[&str]) -> impl Iterator<Item = &'w Word<'a>> {
-    arguments.windows(2).filter(|pair| flags.contains(&pair[0].text())).map(|pair| &pair[1])
+    arguments.windows(2).filter(|pair| flags.lists(pair[0].text())).map(|pair| &pair[1])
 }
 
 pub fn has_any(arguments: &[Word], flags: &[&str]) -> bool {
-    arguments.iter().any(|word| flags.contains(&word.text()))
+    arguments.iter().any(|word| flags.lists(word.text()))
 }
 
 fn lists(list: &str, flag: &str) -> bool {

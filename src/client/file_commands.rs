@@ -2,6 +2,7 @@
 
 use super::arguments::{has_any, is_flag, operands, values_of};
 use super::read_only::sed_prints_lines;
+use super::table::Table;
 use crate::shell::Word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +45,7 @@ const STREAMS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"
 
 /// Whether a rule for a program also approves it behind `xargs`, which hands it arguments that nobody has checked.
 pub fn is_safe_behind_xargs(program: &str) -> bool {
-    !WRITERS.contains(&program) && !matches!(program, "sed" | "awk" | "sort" | "uniq" | "cd" | "rg" | "file")
+    !WRITERS.lists(program) && !matches!(program, "sed" | "awk" | "sort" | "uniq" | "cd" | "rg" | "file")
 }
 
 /// Whether a command that names no path reads the current folder.
@@ -58,7 +59,7 @@ pub fn reads_current_folder(words: &[Word]) -> bool {
 
 pub fn is_writer(words: &[Word]) -> bool {
     words.split_first().is_some_and(|(program, arguments)| {
-        WRITERS.contains(&program.text()) || program.text() == "sed" && !sed_prints_lines(arguments)
+        WRITERS.lists(program.text()) || program.text() == "sed" && !sed_prints_lines(arguments)
     })
 }
 
@@ -87,13 +88,15 @@ pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Vec<&'w Word<'a>>
             [subcommand, rest @ ..] if subcommand.text() == "grep" => after_script(rest, SEARCH_VALUE_FLAGS, &["-e"]),
             _ => return None,
         },
-        _ if READERS.contains(&program) || WRITERS.contains(&program) => operands(arguments, &[]),
+        _ if READERS.lists(program) || WRITERS.lists(program) => operands(arguments, &[]),
         _ => return None,
     };
     let writes = is_writer(words);
-    paths.retain(|path| {
-        if program == "tee" { !STREAMS.contains(&path.text()) } else { writes || path.text() != "/dev/stdin" }
-    });
+    paths.retain(
+        |path| {
+            if program == "tee" { !STREAMS.lists(path.text()) } else { writes || path.text() != "/dev/stdin" }
+        },
+    );
     Some((if writes { Access::Write } else { Access::Read }, paths))
 }
 

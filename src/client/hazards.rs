@@ -1,6 +1,7 @@
 //! Commands that a wildcard allow rule never approves, because they run or change more than they show.
 
 use super::arguments::{has_any, is_flag, operands};
+use super::table::Table;
 use super::wrappers::{Wrapping, checked_command, has_odd_env_flag, start_for_deny, transparent};
 use crate::shell::Word;
 
@@ -95,9 +96,9 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
             };
             (target.first().is_some_and(is_open), Hazard::Launches)
         }
-        _ if EVALUATORS.contains(&program) => (true, Hazard::Evaluates),
-        _ if LAUNCHERS.contains(&program) => (!operands(arguments, &[]).is_empty(), Hazard::Launches),
-        _ if program.is_empty() || program.starts_with('-') || KEYWORDS.contains(&program) => (true, Hazard::Fragment),
+        _ if EVALUATORS.lists(program) => (true, Hazard::Evaluates),
+        _ if LAUNCHERS.lists(program) => (!operands(arguments, &[]).is_empty(), Hazard::Launches),
+        _ if program.is_empty() || program.starts_with('-') || KEYWORDS.lists(program) => (true, Hazard::Fragment),
         _ => (transparent(program, words) == Wrapping::Unreadable, Hazard::UnreadableWrapper),
     };
     applies.then_some(found)
@@ -135,6 +136,6 @@ fn test_evaluates(arguments: &[Word]) -> bool {
     arguments.windows(2).any(|pair| pair[0].text() == "-v" && pair[1].text().contains('['))
         || arguments.windows(3).any(|test| match test[1].text() {
             "-a" | "-o" => true,
-            operator => NUMERIC_TESTS.contains(&operator) && !(is_integer(&test[0]) && is_integer(&test[2])),
+            operator => NUMERIC_TESTS.lists(operator) && !(is_integer(&test[0]) && is_integer(&test[2])),
         })
 }

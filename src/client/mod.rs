@@ -13,6 +13,7 @@ pub mod powershell;
 pub mod protected;
 pub mod read_only;
 pub mod schema;
+pub mod table;
 pub mod tools;
 pub mod variables;
 pub mod wrappers;

@@ -1,5 +1,6 @@
 //! Paths that the client treats specially, whatever the allow rules say.
 
+use super::table::Table;
 use crate::places::{Places, below, is_within};
 
 #[rustfmt::skip]
@@ -39,7 +40,7 @@ pub fn protection(path: &str) -> Option<Protection<'_>> {
         match (name, names.peek()) {
             (".claude", Some(&next)) if next != OPEN_IN_CLAUDE => return Some(Protection::ClaudeFolder),
             (".config", Some(&"git")) => return Some(Protection::Folder(".config/git")),
-            _ if FOLDERS.contains(&name) || is_windows_alias(name) => return Some(Protection::Folder(name)),
+            _ if FOLDERS.lists(name) || is_windows_alias(name) => return Some(Protection::Folder(name)),
             (_, None) if is_protected_file(name) => return Some(Protection::File(name)),
             _ => {}
         }
@@ -50,9 +51,9 @@ pub fn protection(path: &str) -> Option<Protection<'_>> {
 fn is_protected_file(name: &str) -> bool {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let is_port = matches!(extension.as_bytes(), [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']);
-    FILES.contains(&name)
+    FILES.lists(name)
         || HOOK_CONFIGS.0.contains(&stem.trim_start_matches('.')) && HOOK_CONFIGS.1.contains(&extension)
-        || DEVICES.contains(&extension)
+        || DEVICES.lists(extension)
         || is_port
 }
 

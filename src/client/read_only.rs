@@ -2,6 +2,7 @@
 
 use super::arguments::{has_any, is_flag, is_number, operands};
 use super::flags::READ_ONLY_FLAGS;
+use super::table::Table;
 use super::wrappers::{Wrapping, transparent};
 use crate::shell::Word;
 
@@ -45,7 +46,7 @@ pub fn unwrapped<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
 
 /// Whether a program is read-only with some arguments, and has no subcommands.
 pub fn is_listed(program: &str) -> bool {
-    ANY_ARGUMENTS.contains(&program)
+    ANY_ARGUMENTS.lists(program)
         || matches!(program, "printf" | "test" | "jq" | "uniq" | "which")
         || READ_ONLY_FLAGS.iter().any(|flags| flags.command == program)
 }
@@ -54,12 +55,12 @@ pub fn is_read_only(words: &[Word]) -> bool {
     let words = unwrapped(words);
     let Some((program, arguments)) = words.split_first() else { return false };
     let program = program.text();
-    if words.iter().any(|word| word.is_glob) && !TAKE_GLOBS.contains(&program) {
+    if words.iter().any(|word| word.is_glob) && !TAKE_GLOBS.lists(program) {
         return false;
     }
     let texts = || arguments.iter().map(Word::text);
     match program {
-        _ if ANY_ARGUMENTS.contains(&program) => true,
+        _ if ANY_ARGUMENTS.lists(program) => true,
         "which" => texts().all(|text| !text.starts_with('-') || matches!(text, "-a" | "-s")),
         "uniq" => texts().all(is_flag),
         "history" => arguments.len() <= 1 && texts().all(is_number),
@@ -139,8 +140,7 @@ fn has_plain_git_format(arguments: &[Word]) -> bool {
         .iter()
         .filter_map(|word| word.text().strip_prefix("--format=").or_else(|| word.text().strip_prefix("--pretty=")));
     !has_any(arguments, &["--format", "--pretty"]) && { joined }.all(|format| {
-        !format.contains("%G")
-            && (format.is_empty() || format.contains(['%', ':']) || NAMED_GIT_FORMATS.contains(&format))
+        !format.contains("%G") && (format.is_empty() || format.contains(['%', ':']) || NAMED_GIT_FORMATS.lists(format))
     })
 }
 
@@ -168,7 +168,7 @@ fn is_plain_jq(arguments: &[Word]) -> bool {
 fn has_only_sed_switches(arguments: &[Word], letters: &str) -> bool {
     let mut flags = arguments.iter().map(Word::text).filter(|text| is_flag(text));
     flags.all(|flag| {
-        SED_SWITCHES.contains(&flag)
+        SED_SWITCHES.lists(flag)
             || flag == "--in-place" && letters.contains('i')
             || flag[1..].chars().all(|letter| letters.contains(letter))
     })

@@ -1,5 +1,7 @@
 //! Shell variables that the client knows something about.
 
+use super::table::Table;
+
 /// Variables that an allow rule looks past in `NAME=value command`.
 #[rustfmt::skip]
 const HARMLESS_PREFIXES: &[&str] = &[
@@ -38,15 +40,15 @@ pub fn is_harmless_prefix(assignment: &str) -> bool {
         matches!(value.as_str(), "c" | "posix") || value.ends_with(".utf-8") || value.ends_with(".utf8")
     };
     is_simple
-        && (HARMLESS_PREFIXES.contains(&name)
-            || SIZES.contains(&name) && value.parse::<u32>().is_ok()
-            || LOCALES.contains(&name) && is_safe_locale())
+        && (HARMLESS_PREFIXES.lists(name)
+            || SIZES.lists(name) && value.parse::<u32>().is_ok()
+            || LOCALES.lists(name) && is_safe_locale())
 }
 
 pub fn is_quotable(name: &str) -> bool {
-    QUOTABLE.contains(&name)
+    QUOTABLE.lists(name)
 }
 
 pub fn is_reserved(name: &str) -> bool {
-    RESERVED.contains(&name) || name.starts_with("LD_") || name.starts_with("DYLD_")
+    RESERVED.lists(name) || name.starts_with("LD_") || name.starts_with("DYLD_")
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::call::Call;
 use crate::client::tools::{BULK_FIELDS, ToolKind};
 use crate::places::Places;
-use crate::policy::{Decision, Outcome, Policy, Query, Verdict};
+use crate::policy::{Decision, Detail, Outcome, Policy, Query, Verdict};
 
 /// What a line says should happen to its call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,9 +63,8 @@ impl Entry {
         self.cwd.as_deref().map_or(Cow::Borrowed(usual), |cwd| usual.moved_to(cwd, self.project.as_deref()))
     }
 
-    /// `explains` asks for the decision's parts.
-    pub fn decide(&self, policy: &Policy, explains: bool) -> Decision {
-        policy.resolve(&self.call, Query { places: &self.places(&policy.context.places), explains, ..policy.query() })
+    pub fn decide(&self, policy: &Policy, detail: Detail) -> Decision {
+        policy.resolve(&self.call, Query { places: &self.places(&policy.context.places), detail, ..policy.query() })
     }
 
     /// Equal for the same call in the same folder.

@@ -59,18 +59,22 @@ impl CommandPattern {
 pub fn collapse(text: &str) -> Cow<'_, str> {
     let bytes = text.as_bytes();
     // `fold`, not `any`: without an early exit the compiler vectorises the scan.
-    let doubled =
-        bytes.iter().zip(bytes.iter().skip(1)).fold(false, |seen, (&a, &b)| seen | ((a == b' ') & (b == b' ')));
-    if !doubled && !bytes.contains(&b'\t') {
+    let doubled = bytes
+        .iter()
+        .zip(bytes.get(1..).unwrap_or_default())
+        .fold(0_u8, |seen, (&a, &b)| seen | u8::from((a == b' ') & (b == b' ') | (a == b'\t')));
+    if doubled == 0 && !text.ends_with('\t') {
         return Cow::Borrowed(text);
     }
     let mut collapsed = String::with_capacity(text.len());
-    for char in text.chars() {
-        match char {
-            ' ' | '\t' if collapsed.ends_with(' ') => {}
-            '\t' => collapsed.push(' '),
-            _ => collapsed.push(char),
+    let mut start = 0;
+    for space in memchr::memchr2_iter(b' ', b'\t', bytes) {
+        if space > start || space == 0 {
+            collapsed.push_str(&text[start..space]);
+            collapsed.push(' ');
         }
+        start = space + 1;
     }
+    collapsed.push_str(&text[start..]);
     Cow::Owned(collapsed)
 }

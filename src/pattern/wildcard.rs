@@ -60,7 +60,9 @@ impl Wildcard {
         inner.is_some_and(|inner| {
             middle
                 .iter()
-                .try_fold(inner, |rest, chunk| Some(&rest[rest.find(chunk.as_str())? + chunk.len()..]))
+                .try_fold(inner, |rest, chunk| {
+                    Some(&rest[memchr::memmem::find(rest.as_bytes(), chunk.as_bytes())? + chunk.len()..])
+                })
                 .is_some()
         })
     }

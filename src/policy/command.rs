@@ -2,10 +2,11 @@
 
 use super::command_paths::{Moves, gravity};
 use super::decision::Ruling;
-use super::{Approval, Cause, Check, Found, Judge, PartDecision};
+use super::{Approval, Cause, Check, Detail, Found, Judge, PartDecision};
 use crate::call::Call;
 use crate::client::file_commands::{self, ACCEPTED_EDITS};
 use crate::client::modes::Mode;
+use crate::client::table::Table;
 use crate::client::tools::ToolKind;
 use crate::client::wrappers::checked_command;
 use crate::client::{hazards, read_only};
@@ -56,6 +57,11 @@ impl Judge<'_> {
         for part in &script.parts {
             let side = piped.partition_point(|(side, _)| side.as_ptr() <= part.text.as_ptr()).checked_sub(1);
             self.part(part, &script, side.map(|side| piped[side].1).unwrap_or_default(), &mut moves, &mut findings);
+            if self.query.detail == Detail::Verdict
+                && let Some(denial) = findings.denial.take()
+            {
+                return whole_tool.deny.map_or(denial, Ruling::rule);
+            }
         }
         let unrestricted = self.unrestricted(text, &script, &mut findings);
 
@@ -170,15 +176,18 @@ impl Judge<'_> {
     }
 
     fn part(&mut self, part: &Part, script: &Script, piped: Found, moves: &mut Moves, findings: &mut Findings) {
-        let is_whole = script.parts.len() == 1;
-        let about_part = |ruling: Ruling| if is_whole { ruling } else { ruling.about(part.text) };
+        let is_unnamed = script.parts.len() == 1 || self.query.detail == Detail::Verdict;
+        let about_part = |ruling: Ruling| if is_unnamed { ruling } else { ruling.about(part.text) };
         let restrictions = self.restrictions(part);
         let paths = self.paths(part, script, moves);
-        let (grants, unwrapped) = self.grants(part);
+        // Nothing approves a single part of a command that the client has given up on.
+        let is_moot = script.is_opaque() && self.query.detail == Detail::Verdict;
+        let (grants, unwrapped) = if is_moot { Default::default() } else { self.grants(part) };
         let grants = grants.and(piped);
         let hazard = hazards::hazard(part.command()).map(|hazard| about_part(Ruling::check(Check::Hazard(hazard))));
         let approval = match grants.allow {
             Some(rule) => Ruling::rule(rule),
+            None if is_moot => Cause::NoRule.into(),
             None => match self.built_in(part, script) {
                 Cause::BuiltIn(_) if let Some(rule) = paths.grant => Ruling::rule(rule),
                 cause => grants.ruling(cause),
@@ -186,7 +195,7 @@ impl Judge<'_> {
         };
         let denial = restrictions.deny.map(|rule| about_part(Ruling::rule(rule))).or(paths.denial);
         let question = restrictions.ask.map(|rule| about_part(Ruling::rule(rule)));
-        if self.query.explains {
+        if self.query.detail == Detail::Parts {
             let ruling =
                 [&denial, &question, &paths.objection, &hazard].into_iter().flatten().next().unwrap_or(&approval);
             let (verdict, rule, cause) = (ruling.verdict(self.policy), ruling.rule, ruling.cause);
@@ -244,7 +253,7 @@ impl Judge<'_> {
     fn built_in(&self, part: &Part, script: &Script) -> Cause {
         let words = read_only::unwrapped(part.command());
         let is_edit = |program: &str| {
-            ACCEPTED_EDITS.contains(&program) || program == "sed" && read_only::sed_substitutes(&words[1..])
+            ACCEPTED_EDITS.lists(program) || program == "sed" && read_only::sed_substitutes(&words[1..])
         };
         let approval = match words.first() {
             _ if self.stays(part) => return Cause::BuiltIn(Approval::ReadOnly),

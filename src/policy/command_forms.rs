@@ -15,14 +15,19 @@ const MOST_WRAPPERS: usize = 64;
 
 impl Judge<'_> {
     fn commands(&mut self, index: &Index, text: &str, admits: impl Fn(&CommandPattern) -> bool) -> Found {
-        let candidates = index.candidates(text);
-        if candidates.is_empty() {
+        if index.is_empty() {
             return Found::default();
         }
         let collapsed = collapse(text);
-        let rules = &self.policy.rules;
         let test = |rule: &Rule| rule.command().is_some_and(|it| admits(it) && it.matches(text, &collapsed));
-        self.record(candidates.into_iter().filter(|&id| test(&rules[id])))
+        self.search(index, &collapsed, test)
+    }
+
+    /// The rules of one of `forms` that name exactly this text.
+    fn naming(&mut self, index: &Index, text: &str, forms: &[Form]) -> Found {
+        let rules = &self.policy.rules;
+        let names = |pattern: &CommandPattern| pattern.bare() == Some(text) && forms.contains(&pattern.form);
+        self.record(index.anchored(text).into_iter().filter(|&id| rules[id].command().is_some_and(names)))
     }
 
     fn restricting(&mut self, text: &str) -> Found {
@@ -68,7 +73,10 @@ impl Judge<'_> {
             return Found::default();
         }
         let mut found = self.spelt_out(index, text);
-        if script.outline.len() < 2 && script.obstacle.is_none() || script.has_heredoc {
+        if script.outline.len() < 2 && script.obstacle.is_none()
+            || script.has_heredoc
+            || exact && !self.policy.index.restricts_chains
+        {
             return found;
         }
         let mut outline = script.outline.join(" ");
@@ -90,11 +98,11 @@ impl Judge<'_> {
 
     /// The rules that name exactly this text: `x` and `x:*`.
     pub(super) fn spelt_out(&mut self, index: &Index, text: &str) -> Found {
-        self.commands(index, text, |pattern| pattern.form != Form::Glob && pattern.bare() == Some(text))
+        self.naming(index, text, &[Form::Exact, Form::Prefix])
     }
 
     pub(super) fn exact_allow(&mut self, text: &str) -> Found {
-        self.commands(&self.policy.index.granting, text, |pattern| pattern.form == Form::Exact)
+        self.naming(&self.policy.index.granting, text, &[Form::Exact])
     }
 
     /// The allow rules that match a part, and the innermost text that they were tried on.

@@ -5,6 +5,7 @@ use super::{Check, Judge};
 use crate::client::arguments::{is_flag, operands};
 use crate::client::file_commands::{self, Access, FOLDER_CHANGERS, REMOVERS};
 use crate::client::protected::{self, OwnFolder};
+use crate::client::table::Table;
 use crate::client::wrappers::{checked_command, program_name, start_for_deny};
 use crate::limits;
 use crate::places::Places;
@@ -71,9 +72,8 @@ enum Use {
 
 impl Judge<'_> {
     pub(super) fn moves(&self, script: &Script) -> Moves {
-        let changes = |part: &&Part| {
-            checked_command(part.command()).first().is_some_and(|it| FOLDER_CHANGERS.contains(&it.text()))
-        };
+        let changes =
+            |part: &&Part| checked_command(part.command()).first().is_some_and(|it| FOLDER_CHANGERS.lists(it.text()));
         let count = script.parts.iter().filter(changes).filter(|part| !self.stays(part)).count();
         let is_chain = || {
             let is_operator = |at: usize, piece: &&str| (at % 2 == 1) == (*piece == "&&");
@@ -114,7 +114,7 @@ impl Judge<'_> {
         if script.is_opaque() {
             return ruling;
         }
-        if FOLDER_CHANGERS.contains(&program) && moves.count > 1 {
+        if FOLDER_CHANGERS.lists(program) && moves.count > 1 {
             ruling.object(Check::SeveralFolderChanges, part.text);
         }
         if has_moved
@@ -259,7 +259,7 @@ impl Judge<'_> {
 
     /// The operand of `rm` or `rmdir` that is, or could turn out to be, a critical path.
     fn critical_removal<'w>(&self, words: &'w [Word], has_moved: bool, script: &Script) -> Option<&'w str> {
-        if !REMOVERS.contains(&program_name(words.first()?.text()))
+        if !REMOVERS.lists(program_name(words.first()?.text()))
             || script.obstacle == Some(crate::shell::Obstacle::TooLong)
         {
             return None;

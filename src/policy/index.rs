@@ -2,87 +2,141 @@
 
 use std::sync::OnceLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, Input, packed};
 use rustc_hash::FxHashMap;
 
 use crate::rule::RuleId;
 
-/// Deeper words rarely tell rules apart.
-const INDEXED_WORDS: usize = 6;
+/// Later bytes rarely tell rules apart.
+const HEAD_BYTES: usize = 48;
 /// Bounds how many needles can end at one place in a text.
 const NEEDLE_BYTES: usize = 24;
-/// Up to this many needles, building an automaton costs more than it saves.
-const FEW_NEEDLES: usize = 2;
+/// As much of a needle as the vectorised search compares.
+const GATE_BYTES: usize = 4;
 
+/// A node of a trie of bytes. Node 0 is the root, and so stands for "none" in the links.
 #[derive(Debug, Default)]
 struct Node {
+    byte: u8,
+    first_child: u32,
+    next_sibling: u32,
     rules: Vec<RuleId>,
-    children: FxHashMap<Box<str>, Node>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Index {
-    /// Rules by the whole words that their matches start with. The root holds those that anything could match.
-    words: Node,
+    /// Rules by the text that their matches start with. The root holds those that anything could match.
+    nodes: Vec<Node>,
+    /// The root's children, which are many, by byte.
+    first_nodes: Box<[u32; 256]>,
     /// The other rules, by a text that their matches contain.
-    needle_ids: FxHashMap<Box<[u8]>, usize>,
-    needle_rules: Vec<Vec<RuleId>>,
+    needles: Vec<(Box<[u8]>, Vec<RuleId>)>,
+    needle_positions: FxHashMap<Box<[u8]>, usize>,
+    /// Finds where the first needle could start, far faster than the automaton. It takes only so many.
+    gate: OnceLock<Option<packed::Searcher>>,
     automaton: OnceLock<Option<AhoCorasick>>,
 }
 
-impl Index {
-    /// Every match of the rule starts with the whole `words` and contains `needle`. Either may be empty.
-    pub fn insert(&mut self, id: RuleId, words: &str, needle: &str) {
-        if words.is_empty() && !needle.is_empty() {
-            let needle = &needle.as_bytes()[needle.len().saturating_sub(NEEDLE_BYTES)..];
-            let next = self.needle_rules.len();
-            let slot = *self.needle_ids.entry(needle.into()).or_insert(next);
-            self.needle_rules.resize_with(self.needle_ids.len(), Vec::new);
-            self.needle_rules[slot].push(id);
-        } else {
-            let path = split_words(words).take(INDEXED_WORDS);
-            path.fold(&mut self.words, |node, word| node.children.entry(word.into()).or_default()).rules.push(id);
+impl Default for Index {
+    fn default() -> Self {
+        let (needles, needle_positions, gate, automaton) = Default::default();
+        Self {
+            nodes: vec![Node::default()],
+            first_nodes: Box::new([0; 256]),
+            needles,
+            needle_positions,
+            gate,
+            automaton,
         }
+    }
+}
+
+impl Index {
+    /// Every match of the rule starts with `head`, spacing aside, and contains `needle`. Either may be empty.
+    pub fn insert(&mut self, id: RuleId, head: &str, needle: &str) {
+        if head.is_empty() && !needle.is_empty() {
+            let needle = &needle.as_bytes()[..needle.len().min(NEEDLE_BYTES)];
+            let position = *self.needle_positions.entry(needle.into()).or_insert_with(|| {
+                self.needles.push((needle.into(), Vec::new()));
+                self.needles.len() - 1
+            });
+            return self.needles[position].1.push(id);
+        }
+        let node = key(head).fold(0, |node, byte| self.child(node, byte).unwrap_or_else(|| self.add_child(node, byte)));
+        self.nodes[node].rules.push(id);
+    }
+
+    fn child(&self, node: usize, byte: u8) -> Option<usize> {
+        let mut child =
+            if node == 0 { self.first_nodes[usize::from(byte)] } else { self.nodes[node].first_child } as usize;
+        while child != 0 && self.nodes[child].byte != byte {
+            child = self.nodes[child].next_sibling as usize;
+        }
+        (child != 0).then_some(child)
+    }
+
+    fn add_child(&mut self, node: usize, byte: u8) -> usize {
+        let child = self.nodes.len();
+        let link = if node == 0 { &mut self.first_nodes[usize::from(byte)] } else { &mut self.nodes[node].first_child };
+        let next_sibling = std::mem::replace(link, child as u32);
+        self.nodes.push(Node { byte, next_sibling, ..Node::default() });
+        child
     }
 
     pub fn is_empty(&self) -> bool {
-        self.words.rules.is_empty() && self.words.children.is_empty() && self.needle_rules.is_empty()
+        self.nodes.len() == 1 && self.nodes[0].rules.is_empty() && self.needles.is_empty()
     }
 
-    /// The rules that could match, each once.
-    pub fn candidates(&self, text: &str) -> Vec<RuleId> {
-        let mut found = self.words.rules.clone();
-        let mut node = &self.words;
-        let mut words = split_words(text);
-        while !node.children.is_empty()
-            && let Some(child) = words.next().and_then(|word| node.children.get(word))
-        {
-            found.extend(&child.rules);
+    /// The rules that could match and do not start with a star.
+    pub fn anchored(&self, text: &str) -> Vec<RuleId> {
+        let mut found = self.nodes[0].rules.clone();
+        let mut node = 0;
+        for byte in key(text) {
+            let Some(child) = self.child(node, byte) else { break };
             node = child;
-        }
-        match self.automaton() {
-            Some(automaton) => {
-                let mut slots: Vec<_> =
-                    automaton.find_overlapping_iter(text).map(|hit| hit.pattern().as_usize()).collect();
-                slots.sort_unstable();
-                slots.dedup();
-                found.extend(slots.into_iter().flat_map(|slot| &self.needle_rules[slot]));
+            if !self.nodes[node].rules.is_empty() {
+                found.extend(&self.nodes[node].rules);
             }
-            None => found.extend(self.needle_rules.iter().flatten()),
         }
         found
     }
 
-    fn automaton(&self) -> Option<&AhoCorasick> {
-        let build = || {
-            let mut needles: Vec<_> = self.needle_ids.iter().collect();
-            needles.sort_unstable_by_key(|(_, slot)| **slot);
-            AhoCorasick::builder().prefilter(false).build(needles.into_iter().map(|(needle, _)| needle)).ok()
+    /// The rules that could match, each once.
+    pub fn candidates(&self, text: &str) -> Vec<RuleId> {
+        let mut found = self.anchored(text);
+        let start = match self.needles.is_empty() {
+            true => None,
+            false => self.gate().map_or(Some(0), |gate| Some(gate.find(text)?.start())),
         };
-        (self.needle_rules.len() > FEW_NEEDLES).then(|| self.automaton.get_or_init(build).as_ref())?
+        let Some(start) = start else { return found };
+        let build =
+            || AhoCorasick::builder().prefilter(false).build(self.needles.iter().map(|(needle, _)| needle)).ok();
+        let mut positions: Vec<_> = match self.automaton.get_or_init(build) {
+            Some(automaton) => automaton
+                .find_overlapping_iter(Input::new(text).range(start..))
+                .map(|hit| hit.pattern().as_usize())
+                .collect(),
+            None => (0..self.needles.len()).collect(),
+        };
+        positions.sort_unstable();
+        positions.dedup();
+        found.extend(positions.into_iter().flat_map(|position| &self.needles[position].1));
+        found
+    }
+
+    fn gate(&self) -> Option<&packed::Searcher> {
+        let build = || {
+            let mut starts: Vec<_> =
+                self.needles.iter().map(|(needle, _)| &needle[..needle.len().min(GATE_BYTES)]).collect();
+            starts.sort_unstable();
+            starts.dedup();
+            packed::Searcher::new(starts)
+        };
+        self.gate.get_or_init(build).as_ref()
     }
 }
 
-fn split_words(text: &str) -> impl Iterator<Item = &str> {
-    text.split_ascii_whitespace()
+/// Spacing is left out, as most patterns do not mind it.
+fn key(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes().filter(|byte| !matches!(byte, b' ' | b'\t')).take(HEAD_BYTES)
 }

@@ -52,8 +52,18 @@ pub struct Query<'a> {
     pub ignores: &'a dyn Fn(RuleId) -> bool,
     /// Off, a command is judged as if each path in it were permitted.
     pub checks_paths: bool,
-    /// Whether to fill in [`Decision::parts`].
-    pub explains: bool,
+    pub detail: Detail,
+}
+
+/// How much of a [`Decision`] is wanted. What is not can be left undone; the verdict is the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// The verdict, the deciding rule and the outcome.
+    Verdict,
+    /// Also the reason and every match.
+    Matches,
+    /// Also the parts of a command.
+    Parts,
 }
 
 /// One decision while it is being made.
@@ -80,7 +90,7 @@ impl Policy {
             mode: self.context.mode,
             ignores: &|_| false,
             checks_paths: true,
-            explains: false,
+            detail: Detail::Matches,
         }
     }
 

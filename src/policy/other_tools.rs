@@ -5,6 +5,7 @@ use super::index::Index;
 use super::{Approval, Cause, Check, Found, Judge};
 use crate::call::Call;
 use crate::client::modes::Mode;
+use crate::client::table::Table;
 use crate::client::tools::{self, ToolKind};
 use crate::client::{hosts, powershell};
 use crate::pattern::command::collapse;
@@ -70,11 +71,11 @@ impl Judge<'_> {
         let tool = call.tool.as_str();
         if let Some(rule) = whole_tool.restriction() {
             Ruling::rule(rule)
-        } else if tools::INTERACTIVE.contains(&tool) {
+        } else if tools::INTERACTIVE.lists(tool) {
             Ruling::check(Check::Interactive)
         } else if call.kind() == ToolKind::Mcp && self.is_mode(Mode::Plan) {
             Ruling::check(Check::PlanMode)
-        } else if tools::UNPROMPTED.contains(&tool) {
+        } else if tools::UNPROMPTED.lists(tool) {
             whole_tool.ruling(Cause::BuiltIn(Approval::UnpromptedTool))
         } else if call.kind() == ToolKind::Mcp || tool == "WebSearch" {
             whole_tool.ruling(Cause::NoRule)

@@ -18,6 +18,8 @@ pub(super) struct RuleIndex {
     /// Bash allow rules, which see less of a command than the others do.
     pub granting: Index,
     pub restricting: Index,
+    /// Whether a deny or ask rule spells out more than one simple command.
+    pub restricts_chains: bool,
     pub powershell: Index,
     pub read_paths: Index,
     pub edit_paths: Index,
@@ -45,7 +47,11 @@ impl RuleIndex {
                     insert(&mut index.powershell, id, &pattern.shape)
                 }
                 Pattern::Command(pattern) if rule.is_allow() => insert(&mut index.granting, id, &pattern.shape),
-                Pattern::Command(pattern) => insert(&mut index.restricting, id, &pattern.shape),
+                Pattern::Command(pattern) => {
+                    index.restricts_chains |=
+                        pattern.bare().is_some_and(|bare| bare.contains(['&', '|', ';', '(', '{']));
+                    insert(&mut index.restricting, id, &pattern.shape);
+                }
                 Pattern::Path(pattern) if pattern.negated => index.negations.entry(list(rule)).or_default().push(id),
                 Pattern::Path(pattern) => {
                     let paths = if rule.tool_name() == "Read" { &mut index.read_paths } else { &mut index.edit_paths };
@@ -75,10 +81,5 @@ fn list(rule: &Rule) -> List {
 }
 
 fn insert(index: &mut Index, id: RuleId, pattern: &Wildcard) {
-    // A word that runs into a star is not whole.
-    let words = match pattern.stars() {
-        0 => pattern.head(),
-        _ => pattern.head().rsplit_once(' ').map_or("", |(whole, _)| whole),
-    };
-    index.insert(id, words, pattern.longest_chunk());
+    index.insert(id, pattern.head(), pattern.longest_chunk());
 }

@@ -1,7 +1,7 @@
 //! What all text reports share: escaping, colour and an 80-column page.
 
 use std::borrow::Cow;
-use std::fmt::{Display, Write as _};
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use owo_colors::Style;
@@ -29,17 +29,23 @@ pub fn is_active(char: char) -> bool {
 }
 
 pub fn escape(text: &str) -> Cow<'_, str> {
-    if text.bytes().fold(true, |is_plain, byte| is_plain & (0x20..0x7f).contains(&byte)) {
+    let is_plain = |byte: u8| (0x20..0x7f).contains(&byte);
+    // `fold`, not `all`: without an early exit the compiler vectorises the scan.
+    if text.bytes().fold(0, |odd, byte| odd | u8::from(!is_plain(byte))) == 0 {
         return Cow::Borrowed(text);
     }
-    let mut escaped = String::with_capacity(text.len() + 16);
-    for piece in text.split_inclusive(is_active) {
-        match piece.chars().next_back().filter(|last| is_active(*last)) {
-            Some(last) => write!(escaped, "{}{}", &piece[..piece.len() - last.len_utf8()], last.escape_default())
-                .unwrap_or_default(),
-            None => escaped.push_str(piece),
+    let mut escaped = String::with_capacity(text.len() + text.len() / 8);
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| !is_plain(byte)) {
+        escaped.push_str(&rest[..at]);
+        let mut chars = rest[at..].chars();
+        match chars.next() {
+            Some(char) if is_active(char) => escaped.extend(char.escape_default()),
+            other => escaped.extend(other),
         }
+        rest = chars.as_str();
     }
+    escaped.push_str(rest);
     Cow::Owned(escaped)
 }
 

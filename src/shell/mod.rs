@@ -169,7 +169,31 @@ fn substitutions(text: &str) -> usize {
 
 /// A word that the shell reads back as `text`.
 pub fn quote(text: &str) -> Cow<'_, str> {
-    let is_special = |char: char| char.is_whitespace() || "\"'\\$`;|&<>(){}*?[]~#".contains(char);
+    let is_special = |char: char| {
+        char.is_whitespace()
+            || matches!(
+                char,
+                '"' | '\''
+                    | '\\'
+                    | '$'
+                    | '`'
+                    | ';'
+                    | '|'
+                    | '&'
+                    | '<'
+                    | '>'
+                    | '('
+                    | ')'
+                    | '{'
+                    | '}'
+                    | '*'
+                    | '?'
+                    | '['
+                    | ']'
+                    | '~'
+                    | '#'
+            )
+    };
     if text.is_empty() || text.contains(is_special) {
         Cow::Owned(format!("'{}'", text.replace('\'', r"'\''")))
     } else {

@@ -2,6 +2,8 @@
 
 use super::Obstacle;
 
+const BLOCK: usize = 32;
+
 pub(super) fn screen(text: &str) -> Option<Obstacle> {
     let bytes = text.as_bytes();
     let is_suspect = |(at, &byte): (usize, &u8)| match byte {
@@ -25,7 +27,17 @@ pub(super) fn screen(text: &str) -> Option<Obstacle> {
         }
         _ => false,
     };
-    (bytes.iter().enumerate().any(is_suspect) || has_quote_in_braces(bytes)).then_some(Obstacle::Quoting)
+    // Nearly every block has no byte that matters, and this test of a whole block is vectorised.
+    let matters = |byte: u8| {
+        u8::from((byte < 0x20) & (byte != b'\n') | (byte >= 0x7e) | (byte == b'\\') | (byte == b'=') | (byte == b'<'))
+    };
+    let mut blocks = bytes
+        .chunks(BLOCK)
+        .enumerate()
+        .filter(|(_, block)| block.iter().fold(0, |seen, &byte| seen | matters(byte)) != 0);
+    let has_suspect = blocks
+        .any(|(number, block)| (number * BLOCK..).zip(block).filter(|(_, byte)| matters(**byte) != 0).any(is_suspect));
+    (has_suspect || has_quote_in_braces(bytes)).then_some(Obstacle::Quoting)
 }
 
 fn is_numeric_glob(after_bracket: &[u8]) -> bool {
@@ -39,7 +51,7 @@ fn is_numeric_glob(after_bracket: &[u8]) -> bool {
 /// An unquoted `{`, then a quote before the next `}`. The client pairs quotes blindly here, so an apostrophe in a
 /// here-document counts, and so this cannot be read off the parse.
 fn has_quote_in_braces(bytes: &[u8]) -> bool {
-    if !bytes.contains(&b'{') {
+    if memchr::memchr(b'{', bytes).is_none() {
         return false;
     }
     let (mut quote, mut is_open) = (None, false);

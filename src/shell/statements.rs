@@ -36,7 +36,7 @@ pub(super) struct Walker<'a, 'h> {
 
 impl<'a, 'h> Walker<'a, 'h> {
     pub fn new(source: &'a str, home: &'h str, resolves: bool) -> Self {
-        let script = Script::default();
+        let script = Script { parts: Vec::with_capacity(4), outline: Vec::with_capacity(8), ..Script::default() };
         let variables = FxHashMap::default();
         Self {
             source,
@@ -55,8 +55,9 @@ impl<'a, 'h> Walker<'a, 'h> {
     pub fn script(mut self, body: &StmtSeq) -> (Script<'a>, bool) {
         self.script.starts_with_command = !self.source.starts_with('#');
         self.sequence(body);
-        let newlines = memchr::memchr_iter(b'\n', self.source.as_bytes()).count();
-        self.script.is_elaborate |= newlines > self.quoted_newlines || self.script.outline.last() == Some(&";");
+        let has_line_end = || memchr::memchr_iter(b'\n', self.source.as_bytes()).nth(self.quoted_newlines).is_some();
+        self.script.is_elaborate =
+            self.script.is_elaborate || has_line_end() || self.script.outline.last() == Some(&";");
         let is_lone_assignment = matches!(self.script.outline[..], [only] if self.source.ends_with(only) && Word::plain(only).is_assignment());
         // The client knows a lone assignment, but not a longer script in which nothing runs.
         if self.script.parts.is_empty() && !self.script.outline.is_empty() && !is_lone_assignment {

@@ -12,6 +12,18 @@ use crate::client::{hazards, variables};
 /// The least literal text that must stand beside a value that is only known when the command runs.
 const LITERAL_BESIDE_RUNTIME: usize = 2;
 
+/// The bytes that mean nothing but themselves, to the shell and to the client.
+static IS_PLAIN: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0_u8;
+    while byte < 128 {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'+'..=b'/' | b'_' | b'=' | b':' | b'@' | b'%' | b'^');
+        byte += 1;
+    }
+    table
+};
+
 /// A word while it is being read.
 #[derive(Default)]
 struct Reading {
@@ -24,7 +36,7 @@ struct Reading {
 impl<'a> Walker<'a, '_> {
     pub(super) fn word(&mut self, word: &ast::Word) -> Word<'a> {
         let raw = self.slice(word.span);
-        if raw.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./=:,+@%^".contains(&byte)) {
+        if raw.bytes().all(|byte| IS_PLAIN[usize::from(byte)]) {
             return Word::plain(raw);
         }
         if word.has_active_brace_expansion() {
@@ -45,7 +57,8 @@ impl<'a> Walker<'a, '_> {
         {
             self.note(Obstacle::Quoting);
         }
-        let may_vanish = matches!(&word.parts[..], [only] if raw.starts_with(['$', '`']) && !matches!(only.kind, WordPart::Literal(_) | WordPart::SingleQuoted { .. } | WordPart::DoubleQuoted { .. }));
+        let may_vanish = reading.is_runtime
+            && matches!(&word.parts[..], [only] if raw.starts_with(['$', '`']) && !matches!(only.kind, WordPart::Literal(_) | WordPart::SingleQuoted { .. } | WordPart::DoubleQuoted { .. }));
         Word {
             raw,
             value: Cow::Owned(reading.value),
@@ -214,6 +227,9 @@ impl<'a> Walker<'a, '_> {
 
     fn literal(&mut self, text: &str, is_quoted: bool, reading: &mut Reading) {
         reading.literal_chars += text.len();
+        if is_quoted && memchr::memchr2(b'\\', b'$', text.as_bytes()).is_none() {
+            return reading.value.push_str(text);
+        }
         let mut chars = text.chars().peekable();
         while let Some(char) = chars.next() {
             match char {
