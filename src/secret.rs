@@ -43,11 +43,11 @@ const SECRET_NAMES: &[&str] = &[
 /// Programs that take a password after `-p`, and whether a space may come between.
 const PASSWORD_AFTER_P: &[(&str, bool)] = &[("mysql", false), ("mariadb", false), ("sshpass", true), ("login", true)];
 
-/// With the tokens' prefixes, pieces of which every text that holds a credential has one.
+/// With the tokens' prefixes, pieces of which every word that announces a credential has one.
 #[rustfmt::skip]
 const SIGNS: &[&str] = &[
     "://", "pass", "Pass", "PASS", "_pwd", "_PWD", "oken", "OKEN", "cret", "CRET", "ikey", "_key", "-key", "Key", "KEY",
-    "earer", "rizat", "-u ", "--user", "mysql", "maria", "login",
+    "earer", "rizat", "-u ", "--user", "mysql", "maria", "login", "-BEG",
 ];
 
 /// Rules most texts out at once. Absent on a processor without the instructions for it.
@@ -115,12 +115,15 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     let is_word_byte = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let bytes = text.as_bytes();
     let mut secrets = Vec::new();
-    if GATE.as_ref().is_some_and(|gate| gate.find(text).is_none()) {
-        return secrets;
-    }
     let mut spaced_p = None;
     let mut at = 0;
-    while let Some(gap) = bytes[at..].iter().position(is_word_byte) {
+    loop {
+        // Go straight to the word that holds the next sign, unless a `-p` is awaited.
+        if let Some(gate) = GATE.as_ref().filter(|_| spaced_p.is_none()) {
+            let Some(sign) = gate.find(&bytes[at..]) else { break };
+            at += bytes[at..at + sign.start()].iter().rposition(|byte| !is_word_byte(byte)).map_or(0, |gap| gap + 1);
+        }
+        let Some(gap) = bytes[at..].iter().position(is_word_byte) else { break };
         let start = at + gap;
         at = start + bytes[start..].iter().take_while(|byte| is_word_byte(byte)).count();
         let (word, rest) = text[start..].split_at(at - start);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::instances::{Filler, instances, is_well_formed};
+use super::instances::{Filler, instances, is_plain, is_well_formed};
 use super::path_proof::{Budget, Proof, Rivals, prove, roles};
 use crate::call::Call;
 use crate::client::hazards::Hazard;
@@ -19,6 +19,8 @@ pub enum Liveness {
     Live,
     /// Other rules settle all that it matches.
     Covered(Vec<RuleId>),
+    /// These rules cover it, but it is needed in the modes that set them aside.
+    CoveredBySuspended(Vec<RuleId>),
     /// The client never acts on it, for this reason.
     Unhonoured(&'static str),
     /// The search passed its budget.
@@ -51,8 +53,9 @@ impl Liveness {
 
 pub struct Prover<'a> {
     policy: &'a Policy,
-    /// A rule is dead if it is in each of these modes, with paths anchored in each of these ways.
-    modes: Vec<Mode>,
+    /// Whether the classifier is on. Modes differ, for rules, in nothing else. Absent for "either way".
+    has_classifier: Option<bool>,
+    /// A rule is dead if it is with paths anchored in each of these ways.
     places: Vec<&'a Places>,
     filler: Filler,
     budget: Budget,
@@ -61,16 +64,10 @@ pub struct Prover<'a> {
 impl<'a> Prover<'a> {
     /// Without a `mode`, proofs hold for every mode.
     pub fn new(policy: &'a Policy, mode: Option<Mode>) -> Self {
-        // Modes differ, for rules, only in whether the classifier sets some aside.
-        let suspends = (0..policy.rules.len()).any(|id| policy.is_suspended(id, Some(Mode::Auto)));
-        let modes = match mode.map(|mode| policy.context.switches.uses_classifier(mode)) {
-            None if suspends => vec![Mode::Default, Mode::Auto],
-            Some(true) => vec![Mode::Auto],
-            _ => vec![Mode::Default],
-        };
+        let has_classifier = mode.map(|mode| policy.context.switches.uses_classifier(mode));
         Self {
             policy,
-            modes,
+            has_classifier,
             places: vec![&policy.context.places],
             filler: Filler::fresh(&[policy]),
             budget: Budget::default(),
@@ -112,7 +109,7 @@ impl<'a> Prover<'a> {
         found
     }
 
-    pub fn liveness(&self, id: RuleId, ignores: &dyn Fn(RuleId) -> bool) -> Liveness {
+    fn liveness(&self, id: RuleId, ignores: &dyn Fn(RuleId) -> bool) -> Liveness {
         let rule = &self.policy.rules[id];
         let in_case = |mode: Mode, places: &Places| {
             let query = Query { places, mode: Some(mode), ignores, checks_paths: false, detail: Detail::Matches };
@@ -125,9 +122,23 @@ impl<'a> Prover<'a> {
                 _ => self.by_instances(id, query),
             }
         };
-        let mut cases = self.modes.iter().flat_map(|&mode| self.places.iter().map(move |places| (mode, *places)));
-        let first = cases.next().map_or(Liveness::Live, |(mode, places)| in_case(mode, places));
-        cases.fold(first, |so_far, (mode, places)| so_far.and(|| in_case(mode, places)))
+        let in_mode = |mode: Mode| {
+            let first = in_case(mode, self.places[0]);
+            self.places[1..].iter().fold(first, |so_far, places| so_far.and(|| in_case(mode, places)))
+        };
+        let is_suspended = |id: RuleId| self.policy.is_suspended(id, Some(Mode::Auto));
+        // A rule that is set aside makes no difference there, so the other modes settle what it is.
+        match in_mode(if self.has_classifier == Some(true) && !is_suspended(id) { Mode::Auto } else { Mode::Default }) {
+            Liveness::Covered(by)
+                if self.has_classifier.is_none() && !is_suspended(id) && by.iter().any(|&it| is_suspended(it)) =>
+            {
+                match in_mode(Mode::Auto) {
+                    Liveness::Live => Liveness::CoveredBySuspended(by),
+                    other => other,
+                }
+            }
+            found => found,
+        }
     }
 
     /// Whether the rules under `rivals` cover path rule `id` as it is under `own`.
@@ -161,35 +172,43 @@ impl<'a> Prover<'a> {
     }
 
     fn by_instances(&self, id: RuleId, query: Query) -> Liveness {
-        let rule = &self.policy.rules[id];
-        let without = Query { ignores: &|other| other == id || (query.ignores)(other), detail: Detail::Parts, ..query };
+        let without = Query { ignores: &|other| other == id || (query.ignores)(other), ..query };
         let mut found: Option<Liveness> = None;
-        for call in instances(rule, &self.filler, query.places) {
-            let with = self.policy.resolve(&call, query);
-            if with.rule == Some(id) && with.matches == [id] {
-                return Liveness::Live;
-            }
-            // A rule that spells out a chain can carry it past the checks on paths.
-            let is_spelt_out =
-                rule.is_allow() && rule.command().is_some_and(|pattern| pattern.bare() == call.subject());
-            let with_paths = |query| self.policy.resolve(&call, Query { checks_paths: true, ..query }).verdict;
-            if is_spelt_out && with_paths(query) != with_paths(without) {
-                return Liveness::Live;
-            }
-            let others = self.policy.resolve(&call, without);
-            let here = match standing(rule, id, &call, &with) {
-                _ if others.verdict != with.verdict => return Liveness::Live,
-                Standing::Beside => continue,
-                Standing::Unproved => return Liveness::Live,
-                Standing::Never(reason) => Liveness::Unhonoured(reason),
-                Standing::Settled => Liveness::Covered(deciders(&others)),
+        for call in instances(&self.policy.rules[id], &self.filler, query.places) {
+            found = match (found, self.on_instance(id, &call, query, without)) {
+                (_, Some(Liveness::Live)) => return Liveness::Live,
+                (Some(so_far), Some(here)) => Some(so_far.and(|| here)),
+                (so_far, here) => so_far.or(here),
             };
-            found = Some(match found {
-                Some(so_far) => so_far.and(|| here),
-                None => here,
-            });
         }
         found.unwrap_or(Liveness::Live)
+    }
+
+    /// `None` for a call that says nothing about the rule.
+    fn on_instance(&self, id: RuleId, call: &Call, query: Query, without: Query) -> Option<Liveness> {
+        let rule = &self.policy.rules[id];
+        let others = self.policy.resolve(call, without);
+        let is_settled = others.rule.is_some() && others.verdict <= Verdict::from(rule.behavior);
+        let is_simple = call.subject().is_none_or(is_plain);
+        if is_settled && is_simple {
+            // That something else settles it behind `xargs` is needed, but explains nothing.
+            return (!is_behind_xargs(rule, call)).then(|| Liveness::Covered(others.rule.into_iter().collect()));
+        }
+        let with = self.policy.resolve(call, query);
+        // A rule that spells out a chain can carry it past the checks on paths.
+        let is_spelt_out = rule.is_allow() && rule.command().is_some_and(|pattern| pattern.bare() == call.subject());
+        let with_paths = |query| self.policy.resolve(call, Query { checks_paths: true, ..query }).verdict;
+        if others.verdict != with.verdict || is_spelt_out && with_paths(query) != with_paths(without) {
+            return Some(Liveness::Live);
+        }
+        match standing(rule, id, call, &with) {
+            Standing::Beside => None,
+            Standing::Unproved => Some(Liveness::Live),
+            Standing::Never(reason) => Some(Liveness::Unhonoured(reason)),
+            Standing::Settled => Some(Liveness::Covered(deciders(
+                &self.policy.resolve(call, Query { detail: Detail::Parts, ..without }),
+            ))),
+        }
     }
 }
 
@@ -220,11 +239,7 @@ pub(super) fn standing(rule: &Rule, id: RuleId, call: &Call, with: &Decision) ->
 
     match with.cause {
         Cause::Rule if is_outranked || with.matches.contains(&id) => Standing::Settled,
-        _ if !is_well_formed(command)
-            || command.starts_with("xargs ") && !pattern.shape.head().starts_with("xargs") =>
-        {
-            Standing::Beside
-        }
+        _ if !is_well_formed(command) || is_behind_xargs(rule, call) => Standing::Beside,
         Cause::Check(
             check @ (Check::Shell(Obstacle::Background | Obstacle::Subshell) | Check::Hazard(Hazard::Evaluates)),
         ) => Standing::Never(check.explanation()),
@@ -237,6 +252,11 @@ pub(super) fn standing(rule: &Rule, id: RuleId, call: &Call, with: &Decision) ->
         _ if is_exact => Standing::Never("the client judges each side of a pipe by itself, and never the whole"),
         _ => Standing::Never("a wildcard is matched against one command at a time, without its redirections"),
     }
+}
+
+fn is_behind_xargs(rule: &Rule, call: &Call) -> bool {
+    let wrapped = call.subject().and_then(|command| command.strip_prefix("xargs "));
+    wrapped.is_some() && rule.command().is_some_and(|pattern| pattern.bare() == wrapped)
 }
 
 /// The rules that between them give a decision its verdict.

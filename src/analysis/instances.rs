@@ -64,13 +64,19 @@ impl Filler {
     pub fn argument(&self, before: &str) -> &str {
         let usual = ARGUMENTS.iter().find(|(end, _)| before.ends_with(end)).map(|(_, argument)| *argument);
         match self {
-            Self::Natural if before.ends_with(|last: char| last.is_alphanumeric()) => "-x",
+            Self::Natural if before.ends_with(char::is_alphanumeric) => {
+                if before.contains(" run ") {
+                    ":all"
+                } else {
+                    "-all"
+                }
+            }
             Self::Natural => usual.unwrap_or(self.word()),
             _ => self.word(),
         }
     }
 
-    pub fn command(&self, shape: &Wildcard) -> String {
+    fn command(&self, shape: &Wildcard) -> String {
         shape.fill(|star| self.argument(&shape.chunks()[star]))
     }
 }
@@ -159,9 +165,15 @@ fn commands(pattern: &CommandPattern, rule: &Rule, filler: &Filler) -> Vec<Strin
         }
     }
     // Proofs range over well-formed commands: with an unclosed quote, a star could swallow any operator.
-    let is_plain = |command: &str| !command.contains(['"', '\'', '`', '(', ')', '|', '&', ';', '<', '>', '{']);
     commands.retain(|command| pattern.bare() == Some(command) || is_plain(command) || is_well_formed(command));
     commands
+}
+
+/// Without quotes or operators.
+pub(super) fn is_plain(command: &str) -> bool {
+    !command.bytes().any(|byte| {
+        matches!(byte, b'"' | b'\'' | b'`' | b'(' | b')' | b'|' | b'&' | b';' | b'<' | b'>' | b'{' | b'\n' | b'#')
+    })
 }
 
 pub(super) fn is_well_formed(command: &str) -> bool {

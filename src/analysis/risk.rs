@@ -71,6 +71,9 @@ pub fn permits_anything(pattern: &CommandPattern) -> Option<&'static str> {
     }
     let words: Vec<_> = head.split_whitespace().collect();
     let mut words = &words[words.iter().take_while(|word| word.contains('=')).count()..];
+    if matches!(words, ["command", "-v" | "-V", ..]) {
+        return None;
+    }
     // `python*` runs into the star, but matches `python` too; `npx tsc*` names a program.
     while let Some(rest) = after_launcher(words) {
         words = &rest[rest

@@ -85,8 +85,8 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
             (true, Hazard::UncheckedArgument)
         }
         "test" | "[" | "[[" => (test_evaluates(arguments), Hazard::UncheckedArgument),
-        "compgen" => (has_letter(&['W', 'C', 'F']), Hazard::Evaluates),
-        "fc" => (!has_letter(&['l']), Hazard::Evaluates),
+        "compgen" => (has_letter(&['W', 'C', 'F']), Hazard::Launches),
+        "fc" => (!has_letter(&['l']), Hazard::Launches),
         "jobs" => (has_letter(&['x']), Hazard::Launches),
         "env" => (has_odd_env_flag(words), Hazard::UnreadableWrapper),
         "xargs" => {

@@ -28,8 +28,8 @@ pub(super) fn check(policy: &Policy, id: RuleId) -> Option<Finding> {
             let head = pattern.shape.head();
             let words: Vec<_> = head.split_whitespace().collect();
             let narrow = match pattern.shape.chunks() {
-                [_, tail, ..] if head.is_empty() => format!("PROGRAM{tail}"),
-                [_, tail, ..] if !tail.trim().is_empty() => format!("{head}ARGUMENT{}", tail.trim_end()),
+                _ if head.is_empty() => rule.content()?.replacen('*', "PROGRAM", 1),
+                [_, tail, ..] if !tail.trim().is_empty() => rule.content()?.replacen('*', "ARGUMENT", 1),
                 _ if risk::after_launcher(&words).is_some_and(|rest| risk::after_interpreter(rest).is_none()) => {
                     format!("{} PROGRAM *", words.join(" "))
                 }

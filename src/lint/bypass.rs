@@ -6,7 +6,7 @@ use crate::analysis::instances::Filler;
 use crate::call::Call;
 use crate::client::modes::Mode;
 use crate::pattern::command::{CommandPattern, Form};
-use crate::policy::{Policy, Query, Verdict};
+use crate::policy::{Detail, Policy, Query, Verdict};
 use crate::rule::{Behavior, RuleId};
 
 /// For a command, flags that mean the same.
@@ -35,7 +35,7 @@ struct Respelling {
 
 pub(super) fn check(policy: &Policy) -> impl Iterator<Item = Finding> {
     let mode = policy.context.mode.filter(|mode| *mode != Mode::Plan);
-    let query = Query { mode, ..policy.query() };
+    let query = Query { mode, detail: Detail::Parts, ..policy.query() };
     (0..policy.rules.len()).filter(|&id| policy.rules[id].behavior == Behavior::Deny).filter_map(move |id| {
         respellings(policy.rules[id].command()?)
             .into_iter()
@@ -45,7 +45,13 @@ pub(super) fn check(policy: &Policy) -> impl Iterator<Item = Finding> {
 
 fn finding(policy: &Policy, id: RuleId, respelling: &Respelling, query: Query) -> Option<Finding> {
     let decision = policy.resolve(&Call::bash(&respelling.command), query);
-    let allow = decision.rule.filter(|_| decision.verdict == Verdict::Allow)?;
+    let allow = decision
+        .parts
+        .iter()
+        .rev()
+        .find_map(|part| part.rule)
+        .or(decision.rule)
+        .filter(|_| decision.verdict == Verdict::Allow)?;
     let says =
         format!("misses `{}` ({}), which {} approves", respelling.command, respelling.how, label(&policy.rules[allow]));
     let finding = Finding::on(policy, id, Code::BypassableDeny, respelling.severity, &says);
@@ -57,7 +63,12 @@ fn finding(policy: &Policy, id: RuleId, respelling: &Respelling, query: Query) -
 
 /// The likeliest first.
 fn respellings(pattern: &CommandPattern) -> Vec<Respelling> {
-    let command = Filler::Natural.command(&pattern.shape);
+    let chunks = pattern.shape.chunks();
+    let command = pattern.shape.fill(|star| match (&chunks[star], &chunks[star + 1]) {
+        (before, _) if !before.is_empty() && !before.ends_with([' ', '/', '=']) => "",
+        (_, after) if after.starts_with(|first| first != ' ') => "",
+        (before, _) => Filler::Natural.argument(before),
+    });
     let written = pattern.shape.fill(|_| "*");
     let words: Vec<_> = command.split(' ').collect();
     let program = words[0];
@@ -88,10 +99,12 @@ fn respellings(pattern: &CommandPattern) -> Vec<Respelling> {
         let count = words[at..].iter().take_while(|word| word.starts_with('-')).count();
         let start = words[..at].join(" ");
         // A flag's value must stay with it, so only a rule that ends at its flags is reordered.
-        let is_open = written.split(' ').nth(at + count).is_none_or(|next| next == "*");
+        let is_open = written.split(' ').skip(at + count).all(|next| next == "*");
         let flags = written.split(' ').skip(at).take(count).collect::<Vec<_>>().join(" ").replace('*', "");
         let operands = match words[at + count..].join(" ") {
-            operands if operands.is_empty() => Filler::Natural.argument(&format!("{start} ")).to_owned(),
+            operands if operands.is_empty() || operands == Filler::Natural.word() => {
+                Filler::Natural.argument(&format!("{start} ")).to_owned()
+            }
             operands => operands,
         };
         if is_open && program != "rm" {

@@ -3,7 +3,6 @@
 use super::finding::label;
 use super::{Code, Finding, Severity};
 use crate::analysis::dead::{Liveness, Prover};
-use crate::client::modes::Mode;
 use crate::policy::Policy;
 use crate::rule::RuleId;
 
@@ -13,10 +12,6 @@ const MOST_NAMED: usize = 4;
 /// Rules that are `reported` already are neither judged nor relied on.
 pub(super) fn check(policy: &Policy, reported: impl Fn(RuleId) -> bool) -> Vec<Finding> {
     let found = Prover::new(policy, policy.context.mode).survey(|id| !reported(id), &reported);
-    // Where the mode is unknown, a rule may be needed in the classifier's modes only.
-    let suspends =
-        policy.context.mode.is_none() && (0..found.len()).any(|id| policy.is_suspended(id, Some(Mode::Auto)));
-    let otherwise = suspends.then(|| Prover::new(policy, Some(Mode::Default)));
     let finding = |(id, liveness): (RuleId, &Liveness)| match liveness {
         Liveness::Covered(by) => Some(covered(policy, id, by)),
         Liveness::Unhonoured(why) => {
@@ -39,17 +34,14 @@ pub(super) fn check(policy: &Policy, reported: impl Fn(RuleId) -> bool) -> Vec<F
             )
             .help("use fewer `?` and `*` in the path rules"),
         ),
-        Liveness::Live if reported(id) || !policy.rules[id].is_allow() => None,
-        Liveness::Live => match otherwise.as_ref()?.liveness(id, &|other| reported(other) || found[other].is_dead()) {
-            Liveness::Covered(by) if !policy.is_suspended(id, Some(Mode::Auto)) => {
-                let says = format!("matters only in auto and plan mode, which set aside {}", names(policy, &by));
-                Some(
-                    Finding::on(policy, id, Code::RedundantRule, Severity::Note, &says)
-                        .help("keep it, unless nobody uses those modes"),
-                )
-            }
-            _ => None,
-        },
+        Liveness::CoveredBySuspended(by) => {
+            let says = format!("matters only in auto and plan mode, which set aside {}", names(policy, by));
+            Some(
+                Finding::on(policy, id, Code::RedundantRule, Severity::Note, &says)
+                    .help("keep it, unless nobody uses those modes"),
+            )
+        }
+        Liveness::Live => None,
     };
     found.iter().enumerate().filter_map(finding).collect()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Code, Finding, misleading, skipped};
+use super::{Code, Finding, Severity, misleading, skipped};
 use crate::analysis::dead::{Liveness, Prover};
 use crate::client::modes::Switches;
 use crate::places::Places;
@@ -29,7 +29,9 @@ pub fn fixes(policy: &Policy, file: &Arc<Origin>, repairs: bool, is_enabled: imp
         // One repair can uncover the next: `Write(/etc/x)` has the wrong tool, and then the wrong anchor.
         for _ in 0..4 {
             let alone = Policy::new(vec![rules[id].clone()], policy.context.clone());
-            let Some(Finding { repair: Some(text), .. }) = finding(&alone, 0).filter(|it| is_enabled(it.code)) else {
+            let Some(Finding { repair: Some(text), .. }) =
+                finding(&alone, 0).filter(|it| it.severity > Severity::Note && is_enabled(it.code))
+            else {
                 break;
             };
             rules[id] = rules[id].respelt(&text);

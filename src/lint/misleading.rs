@@ -83,7 +83,12 @@ fn star(policy: &Policy, id: RuleId, pattern: &CommandPattern, content: &str) ->
     let failed = Severity::for_failed(rule);
     match (pattern.form, pattern.shape.chunks()) {
         (Form::Prefix, [head, _]) if head.contains('*') => {
-            let finding = finding(failed, "matches only a literal `*`: before `:*` a star is plain text");
+            // `rm -rf /*` is a command that people do type, star and all.
+            let is_meant = !rule.is_allow() && head.ends_with("/* ") && head.matches('*').count() == 1;
+            let finding = finding(
+                if is_meant { Severity::Note } else { failed },
+                "matches only a literal `*`: before `:*` a star is plain text",
+            );
             let glob = head.trim_end().trim_end_matches('*');
             Some(finding.repair(format!("Bash({glob}{})", if head.ends_with("* ") { "*" } else { " *" })))
         }

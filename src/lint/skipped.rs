@@ -27,6 +27,11 @@ pub(super) fn check(policy: &Policy, id: RuleId) -> Option<Finding> {
     let finding = Finding::on(policy, id, Code::SkippedRule, Severity::for_failed(rule), &says).dead();
     let works = |text: &String| !matches!(rule.respelt(text).pattern, Pattern::Broken(_));
     Some(match respelt.or_else(|| repair(rule, defect, name, policy)).filter(works) {
+        // Guides advise `Write(x)` beside `Edit(x)`. There nothing is left open.
+        Some(meant) if policy.has_rule(rule.behavior, &meant) => {
+            let help = format!("remove it; {meant} already does its job");
+            Finding { severity: Severity::Warning, ..finding.repair(meant).help(help) }
+        }
         Some(meant) => finding.repair(meant),
         None => finding.help(advice(defect, name)),
     })

@@ -13,6 +13,10 @@ mod path_rules;
 mod reason;
 mod rule_index;
 
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
+
 pub use self::command_paths::glob_base;
 use self::decision::Ruling;
 pub use self::decision::{Approval, Cause, Check, Decision, Outcome, PartDecision, Verdict};
@@ -41,6 +45,7 @@ pub struct Policy {
     pub rules: Vec<Rule>,
     pub context: Context,
     index: RuleIndex,
+    texts: OnceLock<FxHashSet<(Behavior, String)>>,
 }
 
 /// The circumstances of one decision. Analyses vary them to ask "what if".
@@ -76,7 +81,7 @@ struct Judge<'a> {
 
 impl Policy {
     pub fn new(rules: Vec<Rule>, context: Context) -> Self {
-        Self { index: RuleIndex::new(&rules), rules, context }
+        Self { index: RuleIndex::new(&rules), texts: OnceLock::new(), rules, context }
     }
 
     /// This policy with more rules, which come after its own.
@@ -130,6 +135,13 @@ impl Policy {
                 (Pattern::Any { .. }, kind) => kind.is_shell(),
                 _ => false,
             }
+    }
+
+    /// Whether a rule is written just so.
+    pub fn has_rule(&self, behavior: Behavior, text: &str) -> bool {
+        let texts =
+            self.texts.get_or_init(|| self.rules.iter().map(|rule| (rule.behavior, rule.text.clone())).collect());
+        texts.contains(&(behavior, text.to_owned()))
     }
 
     /// Whether any rule tests a field of this name.

@@ -111,7 +111,8 @@ impl<'a> Script<'a> {
         {
             return Err(PastLimits);
         }
-        let parsed = Parser::new(text).parse();
+        // The parser is young, and a fault in it must not cost the verdicts of other commands.
+        let parsed = std::panic::catch_unwind(|| Parser::new(text).parse()).map_err(|_| PastLimits)?;
         let walk = |resolves| Walker::new(text, home, resolves).script(&parsed.file.body);
         let (mut script, has_resolved) = walk(true);
         if parsed.is_err() {
