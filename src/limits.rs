@@ -6,6 +6,10 @@ const MIB: usize = 1 << 20;
 pub const RULES_FILE_BYTES: usize = 8 * MIB;
 /// Rules in one run.
 pub const RULE_COUNT: usize = 100_000;
+/// `!` rules in one run.
+pub const EXCEPTIONS: usize = 200;
+/// Lines in a rules file that are no rules.
+pub const STRAY_LINES: usize = 10_000;
 /// Additional directories in one run.
 pub const WORKING_FOLDERS: usize = 1_000;
 /// Bytes in one rule.
@@ -14,17 +18,17 @@ pub const RULE_BYTES: usize = 64 * 1024;
 pub const LINE_BYTES: usize = 16 * MIB;
 /// Unreadable lines after which a commands file is given up.
 pub const UNREADABLE_LINES: usize = 100;
-/// Bytes in a command that is taken apart.
-pub const COMMAND_BYTES: usize = 256 * 1024;
-/// `$(`, `${` and backticks in one command. The shell parser's time is quadratic in them.
-pub const SUBSTITUTIONS: usize = 2_000;
-/// Levels of nesting in a command or a settings file.
-pub const NESTING: usize = 100;
+/// Bytes in a command that is taken apart. Linux hands no longer argument to a shell.
+pub const COMMAND_BYTES: usize = 128 * 1024;
+/// `$(`, `{` and backticks in one command. The shell parser's time is quadratic in them.
+pub const SUBSTITUTIONS: usize = 1_000;
+/// Levels of nesting, and wrappers around one command.
+pub const NESTING: usize = 32;
 /// Bytes in a path that a call names; no file system takes a longer one.
 pub const PATH_BYTES: usize = 4096;
 /// Steps that one proof about a path rule may take before its answer is "unknown".
-pub const PROOF_STEPS: usize = 2_000_000;
+pub const PROOF_STEPS: usize = 1_000_000;
 /// Steps that the hard proofs of one run may take together.
-pub const RUN_PROOF_STEPS: usize = 20_000_000;
+pub const RUN_PROOF_STEPS: usize = 5_000_000;
 /// Steps that every proof gets, however many came before it.
 pub const EASY_PROOF_STEPS: usize = 20_000;

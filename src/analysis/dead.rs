@@ -85,9 +85,11 @@ impl<'a> Prover<'a> {
     pub fn survey(&self, candidate: impl Fn(RuleId) -> bool, absent: impl Fn(RuleId) -> bool) -> Vec<Liveness> {
         let rules = &self.policy.rules;
         let mut found = vec![Liveness::Live; rules.len()];
+        let depends_on_order = |id, rule: &Rule| rule.path().is_some_and(|it| it.negated || !self.policy.exception_ids(id).is_empty());
         let mut first_copies = FxHashMap::default();
-        for (id, rule) in rules.iter().enumerate().filter(|(id, rule)| rule.path().is_none() && !absent(*id)) {
-            let first = *first_copies.entry((rule.behavior, &rule.text)).or_insert(id);
+        for (id, rule) in rules.iter().enumerate().filter(|&(id, rule)| !absent(id) && !depends_on_order(id, rule)) {
+            let base = rule.path().and(rule.location.origin.base.as_ref());
+            let first = *first_copies.entry((rule.behavior, &rule.text, base)).or_insert(id);
             if first < id && candidate(id) && !matches!(rule.pattern, Pattern::Broken(_)) {
                 found[id] = Liveness::Covered(vec![first]);
             }
@@ -100,6 +102,11 @@ impl<'a> Prover<'a> {
         // Name live rules as the cover, where one that was named has died since.
         for id in 0..rules.len() {
             if matches!(&found[id], Liveness::Covered(by) if by.iter().any(|&other| found[other].is_dead())) {
+                // A copy of a dead rule is dead for the same reason.
+                if let Liveness::Covered(by) = &found[id] && let [first] = by[..] && rules[first].text == rules[id].text && first < id {
+                    found[id] = found[first].clone();
+                    continue;
+                }
                 let again = self.liveness(id, &|other| other != id && (absent(other) || found[other].is_dead()));
                 if again.is_dead() {
                     found[id] = again;
@@ -164,8 +171,7 @@ impl<'a> Prover<'a> {
         let unproved = (0..id)
             .rev()
             .filter(is_affected)
-            .map(|earlier| self.path(earlier, without, query))
-            .find(|it| !it.is_dead());
+            .map(|earlier| if self.budget.spend_on_exception() { self.path(earlier, without, query) } else { Liveness::Unknown }).find(|it| !it.is_dead());
         unproved.unwrap_or(Liveness::Unhonoured(
             "`!` subtracts only from earlier relative rules of its own list, and never from inside a folder that they match",
         ))

@@ -89,6 +89,14 @@ impl Default for Budget {
     }
 }
 
+impl Budget {
+    /// A `!` rule takes a proof for each rule before it, so these are paid for even when they are easy.
+    pub fn spend_on_exception(&self) -> bool {
+        const STEPS: usize = 1_000;
+        self.0.replace(self.0.get().saturating_sub(STEPS)) > 0
+    }
+}
+
 fn language<'a>(side: Rivals<'a>, id: RuleId, root: &'a str) -> Language<'a> {
     Language {
         root,

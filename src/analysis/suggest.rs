@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::proposal::{Proposal, proposals};
+use super::proposal::{DESTROYS, Proposal, proposals};
+use crate::call::Call;
 use crate::input::commands::Entry;
 use crate::input::transcript::CallId;
 use crate::policy::{Cause, Decision, Detail, Policy, Query};
@@ -139,10 +140,13 @@ impl Prompts {
 
         let refused: FxHashSet<_> =
             self.refused.iter().flat_map(|entry| trial.decide(entry, &|_| true).matches).collect();
+        // `tool *` must not let in the `tool delete` that was withheld.
+        let too_wide: FxHashSet<_> = withheld.iter().flat_map(|it| trial.decide(&Call::bash(&it.what).into(), &|_| true).matches).collect();
         let flagged = flagged(&trial.policy);
         let mut ids = FxHashMap::default();
         for (id, &(at, text, prompts)) in (first..).zip(&candidates) {
-            match refused.contains(&id).then_some(REFUSED).or(flagged.contains(&id).then_some(FLAGGED)) {
+            let objections = [(&refused, REFUSED), (&flagged, FLAGGED), (&too_wide, DESTROYS)];
+            match objections.into_iter().find_map(|(rules, reason)| rules.contains(&id).then_some(reason)) {
                 Some(reason) => withheld.push(Withheld { what: text.clone(), prompts, reason }),
                 None => drop(ids.insert(at, id)),
             }

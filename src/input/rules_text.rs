@@ -11,6 +11,9 @@ use crate::client::{schema, tools};
 use crate::limits;
 use crate::rule::Behavior;
 
+/// How many quotes are tried as the end of a quoted rule.
+const MOST_QUOTES: usize = 64;
+
 /// What a line starts with.
 #[derive(Debug, PartialEq, Eq)]
 enum Lead {
@@ -36,6 +39,9 @@ pub(super) fn read(file: &mut RulesFile, reading: Reading) -> Result<()> {
         let location = file.location(source.span_of(line));
         if line.len() > limits::RULE_BYTES {
             bail!("{location}: this line is longer than the limit of {} KiB", limits::RULE_BYTES >> 10);
+        }
+        if file.remarks.len() > limits::STRAY_LINES {
+            bail!("{location}: over {} lines are not rules; the order of the arguments is RULES, then COMMANDS", limits::STRAY_LINES);
         }
         if line.starts_with('#') || line.starts_with("//") {
             if let Some(behavior) = header_in_comment(line, header.is_some()) {
@@ -165,7 +171,7 @@ fn quoted(text: &str) -> Option<Item<'_>> {
     let (rule, length) = match strings.next() {
         Some(Ok(rule)) if may_follow_rule(&text[strings.byte_offset()..]) => (Cow::Owned(rule), strings.byte_offset()),
         _ => {
-            let mut ends = text.match_indices(close).map(|(at, _)| at).filter(|&at| at > 0);
+            let mut ends = text.match_indices(close).map(|(at, _)| at).filter(|&at| at > 0).take(MOST_QUOTES);
             let end = ends.find(|&at| {
                 may_follow_rule(&text[at + close.len_utf8()..]) && has_rule_shape(&text[open.len_utf8()..at])
             })?;

@@ -48,9 +48,9 @@ impl Wildcard {
         &self.chunks[0]
     }
 
-    /// The longest text that every match contains.
-    pub fn longest_chunk(&self) -> &str {
-        self.chunks.iter().max_by_key(|chunk| chunk.len()).map_or("", String::as_str)
+    /// The longest text that every match contains after a star.
+    pub fn longest_later_chunk(&self) -> &str {
+        self.chunks[1..].iter().max_by_key(|chunk| chunk.len()).map_or("", String::as_str)
     }
 
     /// Taking each chunk at its first place never loses a match, so there is no backtracking.

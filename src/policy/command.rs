@@ -1,5 +1,6 @@
 //! Decides a Bash command: the order in which rules and built-in checks have their say.
 
+use super::command_forms::has_too_many_wrappers;
 use super::command_paths::{Moves, gravity};
 use super::decision::Ruling;
 use super::{Approval, Cause, Check, Detail, Found, Judge, PartDecision};
@@ -43,7 +44,8 @@ impl Judge<'_> {
         let parsed = Script::parse(text, home);
         let is_broken = parsed.as_ref().is_ok_and(|script| script.obstacle == Some(Obstacle::Syntax));
         let completion = is_broken.then(|| shell::complete(text)).flatten();
-        let Ok(script) = completion.as_ref().map_or(parsed, |completion| Script::parse_completed(completion, home))
+        let parsed = completion.as_ref().map_or(parsed, |completion| Script::parse_completed(completion, home));
+        let Some(script) = parsed.ok().filter(|script| !script.parts.iter().any(has_too_many_wrappers))
         else {
             return whole_tool
                 .deny

@@ -6,12 +6,10 @@ use super::index::Index;
 use super::{Found, Judge};
 use crate::client::wrappers::{self, Wrapping};
 use crate::client::{file_commands, variables};
+use crate::limits;
 use crate::pattern::command::{CommandPattern, Form, collapse};
 use crate::rule::Rule;
 use crate::shell::{Part, Script, Word, offset_in, quote};
-
-/// Wrappers are looked through this many deep. Each costs a pass over the command.
-const MOST_WRAPPERS: usize = 64;
 
 impl Judge<'_> {
     fn commands(&mut self, index: &Index, text: &str, admits: impl Fn(&CommandPattern) -> bool) -> Found {
@@ -43,7 +41,7 @@ impl Judge<'_> {
         let starts_with_word = part.words.first().is_some_and(|first| offset_in(part.text, first.raw) == 0);
         let mut found = if starts_with_word { Found::default() } else { self.restricting(part.text) };
         let mut at = 0;
-        for _ in 0..MOST_WRAPPERS.min(part.words.len()) {
+        for _ in 0..part.words.len() {
             let words = &part.words[at..];
             let written = part.text_from(at);
             found = found.and(self.restricting(written));
@@ -113,7 +111,7 @@ impl Judge<'_> {
         let mut text = Cow::Borrowed(part.text);
         let mut at = 0;
         let mut is_wrapped = false;
-        for _ in 0..MOST_WRAPPERS.min(part.words.len()) {
+        for _ in 0..part.words.len() {
             let words = &part.words[at..];
             text = allow_text(words, part.text_from(at));
             let program = words[0].text();
@@ -139,6 +137,12 @@ impl Judge<'_> {
         }
         (found, text)
     }
+}
+
+/// Each wrapper costs a pass over the command, so their number is limited.
+pub(super) fn has_too_many_wrappers(part: &Part) -> bool {
+    let starts = std::iter::successors(Some(0), |&at| Some(at + wrappers::start_for_deny(&part.words[at..])?));
+    part.words.len() > limits::NESTING && { starts }.nth(4 * limits::NESTING).is_some()
 }
 
 /// The words without their quotes, one space apart.

@@ -9,6 +9,7 @@ use crate::rule::RuleId;
 
 /// Later bytes rarely tell rules apart.
 const HEAD_BYTES: usize = 48;
+const CROWD: usize = 64;
 /// Bounds how many needles can end at one place in a text.
 const NEEDLE_BYTES: usize = 24;
 /// As much of a needle as the vectorised search compares.
@@ -54,16 +55,17 @@ impl Default for Index {
 impl Index {
     /// Every match of the rule starts with `head`, spacing aside, and contains `needle`. Either may be empty.
     pub fn insert(&mut self, id: RuleId, head: &str, needle: &str) {
-        if head.is_empty() && !needle.is_empty() {
-            let needle = &needle.as_bytes()[..needle.len().min(NEEDLE_BYTES)];
-            let position = *self.needle_positions.entry(needle.into()).or_insert_with(|| {
-                self.needles.push((needle.into(), Vec::new()));
-                self.needles.len() - 1
-            });
-            return self.needles[position].1.push(id);
-        }
         let node = key(head).fold(0, |node, byte| self.child(node, byte).unwrap_or_else(|| self.add_child(node, byte)));
-        self.nodes[node].rules.push(id);
+        // Where many rules start alike, what they contain tells them apart.
+        if needle.is_empty() || node != 0 && self.nodes[node].rules.len() < CROWD {
+            return self.nodes[node].rules.push(id);
+        }
+        let needle = &needle.as_bytes()[..needle.len().min(NEEDLE_BYTES)];
+        let position = *self.needle_positions.entry(needle.into()).or_insert_with(|| {
+            self.needles.push((needle.into(), Vec::new()));
+            self.needles.len() - 1
+        });
+        self.needles[position].1.push(id);
     }
 
     fn child(&self, node: usize, byte: u8) -> Option<usize> {
@@ -87,7 +89,7 @@ impl Index {
         self.nodes.len() == 1 && self.nodes[0].rules.is_empty() && self.needles.is_empty()
     }
 
-    /// The rules that could match and do not start with a star.
+    /// The rules that could match and were filed by their start, as those without a needle are.
     pub fn anchored(&self, text: &str) -> Vec<RuleId> {
         let mut found = self.nodes[0].rules.clone();
         let mut node = 0;

@@ -2,6 +2,7 @@
 
 use super::decision::Ruling;
 use super::index::Index;
+use super::rule_index::backwards;
 use super::{Approval, Cause, Check, Found, Judge};
 use crate::call::Call;
 use crate::client::modes::Mode;
@@ -44,7 +45,7 @@ impl Judge<'_> {
             return whole_tool.ruling(Cause::Unanalysed("the client refuses a URL without a scheme and a host"));
         };
         let test = |rule: &Rule| matches!(&rule.pattern, Pattern::Domain(domain) if domain.matches(host));
-        let found = whole_tool.and(self.search(&self.policy.index.domains, host, test));
+        let found = whole_tool.and(self.search(&self.policy.index.domains, &backwards(host), test));
         found.ruling(if hosts::is_documentation(host, path) {
             Cause::BuiltIn(Approval::Documentation)
         } else {
@@ -56,7 +57,7 @@ impl Judge<'_> {
         let command = powershell::canonical(call.subject().unwrap_or_default().trim());
         let collapsed = collapse(&command);
         let test = |rule: &Rule| matches!(&rule.pattern, Pattern::Command(it) if it.matches(&command, &collapsed));
-        let found = whole_tool.and(self.search(&self.policy.index.powershell, &command, test));
+        let found = whole_tool.and(self.search(&self.policy.index.powershell, &collapsed, test));
         if !powershell::is_simple(&command) {
             // Only a deny is certain: any other part could bring one.
             found.deny.map_or(Cause::Unanalysed("only simple PowerShell commands are matched").into(), Ruling::rule)

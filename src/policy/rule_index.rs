@@ -57,10 +57,7 @@ impl RuleIndex {
                     let paths = if rule.tool_name() == "Read" { &mut index.read_paths } else { &mut index.edit_paths };
                     paths.insert(id, "", &pattern.longest_literal());
                 }
-                Pattern::Domain(pattern) => {
-                    let chunks = pattern.labels.iter().map(Wildcard::longest_chunk);
-                    index.domains.insert(id, "", chunks.max_by_key(|chunk| chunk.len()).unwrap_or_default());
-                }
+                Pattern::Domain(pattern) => insert(&mut index.domains, id, &Wildcard::new(&backwards(&pattern.fill("*", 1)))),
                 Pattern::Text(text) => insert(&mut index.texts, id, text),
                 Pattern::ParameterOnly | Pattern::Broken(_) => {}
             }
@@ -76,10 +73,15 @@ impl RuleIndex {
     }
 }
 
+/// Hosts are told apart by their starts and share their ends, so they are indexed from the end.
+pub(super) fn backwards(host: &str) -> String {
+    host.trim_end_matches('.').chars().rev().collect()
+}
+
 fn list(rule: &Rule) -> List {
     (std::sync::Arc::as_ptr(&rule.location.origin).addr(), rule.behavior, rule.tool_name() == "Read")
 }
 
 fn insert(index: &mut Index, id: RuleId, pattern: &Wildcard) {
-    index.insert(id, pattern.head(), pattern.longest_chunk());
+    index.insert(id, pattern.head(), pattern.longest_later_chunk());
 }

@@ -16,7 +16,9 @@ use self::statements::Walker;
 use crate::limits;
 
 /// The longest command, in UTF-16 units, that the client analyses.
-pub const ANALYSED_LENGTH: usize = 10_000;
+const ANALYSED_LENGTH: usize = 10_000;
+/// The depth at which the parser stops.
+const PARSER_DEPTH: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Word<'a> {
@@ -89,6 +91,8 @@ pub struct Script<'a> {
     pub obstacle: Option<Obstacle>,
     /// The stretches of the top level between its pipes. Empty without a pipe there.
     pub piped: Vec<&'a str>,
+    /// The most compound commands and substitutions around any command.
+    depth: usize,
     pub has_pipe: bool,
     pub has_heredoc: bool,
     pub has_background: bool,
@@ -105,22 +109,19 @@ pub struct PastLimits;
 impl<'a> Script<'a> {
     /// `home` is the value of `$HOME`.
     pub fn parse(text: &'a str, home: &str) -> Result<Self, PastLimits> {
-        let openings = || memchr::memchr3_iter(b'(', b'`', b'{', text.as_bytes()).count();
-        if text.len() > limits::COMMAND_BYTES
-            || text.len() > ANALYSED_LENGTH && substitutions(text) > limits::SUBSTITUTIONS
-        {
+        if is_past_limits(text) {
             return Err(PastLimits);
         }
         // The parser is young, and a fault in it must not cost the verdicts of other commands.
         let parsed = std::panic::catch_unwind(|| Parser::new(text).parse()).map_err(|_| PastLimits)?;
         let walk = |resolves| Walker::new(text, home, resolves).script(&parsed.file.body);
         let (mut script, has_resolved) = walk(true);
+        // The parser reports its own limits on depth and length as syntax errors, or not at all.
+        let operators = || memchr::memchr3_iter(b'&', b'|', b'(', text.as_bytes()).count();
+        if script.depth > limits::NESTING || parsed.is_err() && (text.len() > ANALYSED_LENGTH || operators() > PARSER_DEPTH) {
+            return Err(PastLimits);
+        }
         if parsed.is_err() {
-            // The parser reports its own limits on depth and length as syntax errors.
-            let chained = || memchr::memchr2_iter(b'&', b'|', text.as_bytes()).count();
-            if text.len() > limits::NESTING && (openings() >= limits::NESTING || chained() >= 10 * limits::NESTING) {
-                return Err(PastLimits);
-            }
             script.note(Obstacle::Syntax);
         }
         if text.len() > ANALYSED_LENGTH && text.encode_utf16().count() > ANALYSED_LENGTH {
@@ -164,8 +165,12 @@ pub fn offset_in(whole: &str, piece: &str) -> usize {
     piece.as_ptr().addr().wrapping_sub(whole.as_ptr().addr())
 }
 
-fn substitutions(text: &str) -> usize {
-    text.as_bytes().windows(2).filter(|pair| matches!(pair, [b'$', b'(' | b'{'] | [b'`', _])).count()
+fn is_past_limits(text: &str) -> bool {
+    let openings = || text.as_bytes().windows(2).filter(|pair| matches!(pair, [b'$', b'('] | [b'`' | b'{', _])).count();
+    // The parser recurses on `time` without counting its depth, even where a continued line splits the word.
+    let prefixes = || ["time", "t\\\n", "i\\\n", "m\\\n", "coproc"].iter().map(|piece| text.matches(piece).count()).sum::<usize>();
+    text.len() > limits::SUBSTITUTIONS
+        && (text.len() > limits::COMMAND_BYTES || openings() > limits::SUBSTITUTIONS || prefixes() > 4 * PARSER_DEPTH)
 }
 
 /// A word that the shell reads back as `text`.

@@ -112,6 +112,7 @@ impl<'a, 'h> Walker<'a, 'h> {
         let was_uncertain = std::mem::replace(&mut self.is_uncertain, true);
         self.script.is_elaborate = true;
         self.depth += 1;
+        self.script.depth = self.script.depth.max(self.depth);
         walk(self);
         self.depth -= 1;
         self.is_uncertain = was_uncertain;
