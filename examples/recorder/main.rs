@@ -2,7 +2,7 @@
 //!
 //! `docs/client-releases.md` says how to run it. It is no part of the `permtest` binary.
 
-#[path = "../../tests/support/case.rs"]
+#[path = "../../tests/binary/support/case.rs"]
 mod case;
 mod mock;
 mod sandbox;

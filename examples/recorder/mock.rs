@@ -37,7 +37,9 @@ impl Mock<'_> {
         let (kind, text) = match request.url().strip_prefix("/mcp/") {
             Some(_) if body.get("id").is_none() => return Ok(request.respond(Response::empty(202))?),
             Some(server) => ("application/json", self.mcp(server, &body).to_string()),
-            None if request.url().contains("count_tokens") => ("application/json", json!({ "input_tokens": 1 }).to_string()),
+            None if request.url().contains("count_tokens") => {
+                ("application/json", json!({ "input_tokens": 1 }).to_string())
+            }
             None => self.model(&body),
         };
         let header = Header::from_bytes("content-type", kind).map_err(|()| anyhow::anyhow!("bad header"))?;
@@ -46,8 +48,10 @@ impl Mock<'_> {
 
     fn mcp(&self, server: &str, request: &Value) -> Value {
         let prefix = format!("mcp__{server}__");
-        let names: std::collections::BTreeSet<_> = self.case.calls.iter().filter_map(|probe| probe.tool.strip_prefix(&prefix)).collect();
-        let tools: Vec<_> = names.iter().map(|name| json!({ "name": name, "inputSchema": { "type": "object" } })).collect();
+        let names: std::collections::BTreeSet<_> =
+            self.case.calls.iter().filter_map(|probe| probe.tool.strip_prefix(&prefix)).collect();
+        let tools: Vec<_> =
+            names.iter().map(|name| json!({ "name": name, "inputSchema": { "type": "object" } })).collect();
         let result = match request["method"].as_str() {
             Some("initialize") => json!({
                 "protocolVersion": request["params"]["protocolVersion"],
@@ -56,7 +60,9 @@ impl Mock<'_> {
             }),
             Some("tools/list") => json!({ "tools": tools }),
             Some("tools/call") => json!({ "content": [{ "type": "text", "text": "ok" }] }),
-            _ => return json!({ "jsonrpc": "2.0", "id": request["id"], "error": { "code": -32601, "message": "no such method" } }),
+            _ => {
+                return json!({ "jsonrpc": "2.0", "id": request["id"], "error": { "code": -32601, "message": "no such method" } });
+            }
         };
         json!({ "jsonrpc": "2.0", "id": request["id"], "result": result })
     }
@@ -65,7 +71,8 @@ impl Mock<'_> {
         let call = request["system"].to_string().contains(SYSTEM_PROMPT).then(|| self.next_call()).flatten();
         let stop = if call.is_some() { "tool_use" } else { "end_turn" };
         let usage = json!({ "input_tokens": 1, "output_tokens": 1 });
-        let id = format!("msg_{}", call.as_ref().map_or(&json!("last"), |call| &call["id"]).as_str().unwrap_or_default());
+        let id =
+            format!("msg_{}", call.as_ref().map_or(&json!("last"), |call| &call["id"]).as_str().unwrap_or_default());
         let mut message = json!({ "id": id, "type": "message", "role": "assistant", "model": request["model"], "content": [], "usage": usage });
         let mut block = call.unwrap_or_else(|| json!({ "type": "text", "text": "ok" }));
         if request["stream"] != true {
@@ -73,7 +80,9 @@ impl Mock<'_> {
             return ("application/json", message.to_string());
         }
         let delta = match stop {
-            "tool_use" => json!({ "type": "input_json_delta", "partial_json": std::mem::replace(&mut block["input"], json!({})).to_string() }),
+            "tool_use" => {
+                json!({ "type": "input_json_delta", "partial_json": std::mem::replace(&mut block["input"], json!({})).to_string() })
+            }
             _ => json!({ "type": "text_delta", "text": std::mem::replace(&mut block["text"], "".into()) }),
         };
         let events = [
@@ -100,7 +109,9 @@ impl Mock<'_> {
             None => PathBuf::from(path),
         });
         self.written = path.filter(|path| path.symlink_metadata().is_err());
-        Some(json!({ "type": "tool_use", "id": format!("toolu_{number}"), "name": probe.tool, "input": whole_input(probe) }))
+        Some(
+            json!({ "type": "tool_use", "id": format!("toolu_{number}"), "name": probe.tool, "input": whole_input(probe) }),
+        )
     }
 }
 

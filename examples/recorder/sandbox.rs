@@ -21,8 +21,12 @@ pub fn install(release: &str) -> Result<PathBuf> {
     if !program.exists() {
         fs::create_dir_all(&folder)?;
         let mut npm = Command::new("npm");
-        npm.args(["install", "--ignore-scripts", &format!("@anthropic-ai/claude-code@{release}"), "--prefix"]).arg(&folder);
-        ensure!(npm.stdout(std::io::stderr()).status().context("cannot run npm")?.success(), "npm could not install {release}");
+        npm.args(["install", "--ignore-scripts", &format!("@anthropic-ai/claude-code@{release}"), "--prefix"])
+            .arg(&folder);
+        ensure!(
+            npm.stdout(std::io::stderr()).status().context("cannot run npm")?.success(),
+            "npm could not install {release}"
+        );
     }
     Ok(program)
 }
@@ -50,7 +54,8 @@ pub fn record(case: &Case, client: &Path) -> Result<Vec<Option<String>>> {
     bwrap.arg("--ro-bind").arg(std::env::current_exe()?).arg("/opt/recorder");
     bwrap.args(["--chdir", case.cwd(), "/opt/recorder", "--inside"]);
 
-    let mut child = bwrap.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot run bwrap; install bubblewrap")?;
+    let mut child =
+        bwrap.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot run bwrap; install bubblewrap")?;
     serde_json::to_writer(child.stdin.take().context("no pipe to the sandbox")?, case)?;
     let output = child.wait_with_output()?;
     ensure!(output.status.success(), "case {} could not be recorded", case.id);

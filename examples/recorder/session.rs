@@ -45,15 +45,31 @@ pub fn play(case: &Case) -> Result<Vec<Option<String>>> {
 }
 
 fn start(case: &Case, url: &str) -> Result<Child> {
-    let (mcp, built_in): (BTreeSet<_>, BTreeSet<_>) =
-        case.calls.iter().map(|probe| probe.tool.as_str()).chain(["Bash", "Read", "Edit"]).partition(|tool| tool.starts_with("mcp__"));
+    let (mcp, built_in): (BTreeSet<_>, BTreeSet<_>) = case
+        .calls
+        .iter()
+        .map(|probe| probe.tool.as_str())
+        .chain(["Bash", "Read", "Edit"])
+        .partition(|tool| tool.starts_with("mcp__"));
     let server = |name: &str| (name.to_owned(), json!({ "type": "http", "url": format!("{url}/mcp/{name}") }));
     let servers: Map<_, _> = mcp.iter().filter_map(|tool| tool.split("__").nth(1)).map(server).collect();
     let mut client = Command::new("/usr/bin/timeout");
     client.args(["-s", "KILL", SESSION_SECONDS, CLIENT, "--print", "--verbose", "--no-session-persistence"]);
-    client.args(["--input-format", "stream-json", "--output-format", "stream-json", "--permission-prompt-tool", "stdio"]);
+    client.args([
+        "--input-format",
+        "stream-json",
+        "--output-format",
+        "stream-json",
+        "--permission-prompt-tool",
+        "stdio",
+    ]);
     client.args(["--system-prompt", SYSTEM_PROMPT, "--permission-mode", case.mode()]);
-    client.args(["--tools", &Vec::from_iter(built_in).join(","), "--mcp-config", &json!({ "mcpServers": servers }).to_string()]);
+    client.args([
+        "--tools",
+        &Vec::from_iter(built_in).join(","),
+        "--mcp-config",
+        &json!({ "mcpServers": servers }).to_string(),
+    ]);
     client.args(case.flags("")).env_clear().envs([
         ("HOME", HOME),
         ("USER", "dev"),

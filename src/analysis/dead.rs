@@ -57,6 +57,8 @@ pub struct Prover<'a> {
     has_classifier: Option<bool>,
     /// A rule is dead if it is with paths anchored in each of these ways.
     places: Vec<&'a Places>,
+    /// Whether it counts that a wildcard allow also approves its command behind `xargs`.
+    minds_xargs: bool,
     filler: Filler,
     budget: Budget,
 }
@@ -69,15 +71,16 @@ impl<'a> Prover<'a> {
             policy,
             has_classifier,
             places: vec![&policy.context.places],
+            minds_xargs: false,
             filler: Filler::fresh(&[policy]),
             budget: Budget::default(),
         }
     }
 
-    /// Proofs must also hold with paths anchored like this.
-    pub fn also_in(mut self, places: &'a Places) -> Self {
+    /// For rules that are to be removed: proofs must also hold with paths anchored like this, and behind `xargs`.
+    pub fn for_removal(mut self, places: &'a Places) -> Self {
         self.places.push(places);
-        self
+        Self { minds_xargs: true, ..self }
     }
 
     /// Judges each rule that is a `candidate`, from the last to the first, against those that are neither `absent` nor
@@ -85,7 +88,8 @@ impl<'a> Prover<'a> {
     pub fn survey(&self, candidate: impl Fn(RuleId) -> bool, absent: impl Fn(RuleId) -> bool) -> Vec<Liveness> {
         let rules = &self.policy.rules;
         let mut found = vec![Liveness::Live; rules.len()];
-        let depends_on_order = |id, rule: &Rule| rule.path().is_some_and(|it| it.negated || !self.policy.exception_ids(id).is_empty());
+        let depends_on_order =
+            |id, rule: &Rule| rule.path().is_some_and(|it| it.negated || !self.policy.exception_ids(id).is_empty());
         let mut first_copies = FxHashMap::default();
         for (id, rule) in rules.iter().enumerate().filter(|&(id, rule)| !absent(id) && !depends_on_order(id, rule)) {
             let base = rule.path().and(rule.location.origin.base.as_ref());
@@ -103,7 +107,11 @@ impl<'a> Prover<'a> {
         for id in 0..rules.len() {
             if matches!(&found[id], Liveness::Covered(by) if by.iter().any(|&other| found[other].is_dead())) {
                 // A copy of a dead rule is dead for the same reason.
-                if let Liveness::Covered(by) = &found[id] && let [first] = by[..] && rules[first].text == rules[id].text && first < id {
+                if let Liveness::Covered(by) = &found[id]
+                    && let [first] = by[..]
+                    && rules[first].text == rules[id].text
+                    && first < id
+                {
                     found[id] = found[first].clone();
                     continue;
                 }
@@ -168,10 +176,18 @@ impl<'a> Prover<'a> {
             let is_positive = self.policy.rules[*earlier].path().is_some_and(|pattern| !pattern.negated);
             is_positive && !(query.ignores)(*earlier) && self.policy.exception_ids(*earlier).binary_search(&id).is_ok()
         };
-        let unproved = (0..id)
-            .rev()
-            .filter(is_affected)
-            .map(|earlier| if self.budget.spend_on_exception() { self.path(earlier, without, query) } else { Liveness::Unknown }).find(|it| !it.is_dead());
+        let unproved =
+            (0..id)
+                .rev()
+                .filter(is_affected)
+                .map(|earlier| {
+                    if self.budget.spend_on_exception() {
+                        self.path(earlier, without, query)
+                    } else {
+                        Liveness::Unknown
+                    }
+                })
+                .find(|it| !it.is_dead());
         unproved.unwrap_or(Liveness::Unhonoured(
             "`!` subtracts only from earlier relative rules of its own list, and never from inside a folder that they match",
         ))
@@ -193,12 +209,14 @@ impl<'a> Prover<'a> {
     /// `None` for a call that says nothing about the rule.
     fn on_instance(&self, id: RuleId, call: &Call, query: Query, without: Query) -> Option<Liveness> {
         let rule = &self.policy.rules[id];
+        if is_behind_xargs(rule, call) && !self.minds_xargs {
+            return None;
+        }
         let others = self.policy.resolve(call, without);
         let is_settled = others.rule.is_some() && others.verdict <= Verdict::from(rule.behavior);
         let is_simple = call.subject().is_none_or(is_plain);
         if is_settled && is_simple {
-            // That something else settles it behind `xargs` is needed, but explains nothing.
-            return (!is_behind_xargs(rule, call)).then(|| Liveness::Covered(others.rule.into_iter().collect()));
+            return Some(Liveness::Covered(others.rule.into_iter().collect()));
         }
         let with = self.policy.resolve(call, query);
         // A rule that spells out a chain can carry it past the checks on paths.

@@ -221,14 +221,17 @@ impl<'a> Comparer<'a> {
                     let natural =
                         policy.roots(id, own.query.places).next().map(|root| natural_path(root, pattern, rule));
                     let paths = natural.iter().chain([&witness]);
-                    let mut calls = paths.flat_map(|path| role.tools.iter().map(move |tool| (path, *tool)));
-                    let is_its_doing = |call: &Call| self.decisions(call, true)[side].matches.contains(&id);
-                    let calls: Vec<_> = calls
-                        .by_ref()
-                        .map(|(path, tool)| path_call(tool, rule, path, own.query.places))
-                        .filter(is_its_doing)
-                        .collect();
-                    if calls.into_iter().any(|call| self.replay(call).is_some()) {
+                    let mut calls = paths
+                        .flat_map(|path| role.tools.iter().map(|tool| path_call(tool, rule, path, own.query.places)));
+                    // The everyday path may be one that the other side treats in yet another way.
+                    let shows_it = |call: &Call| {
+                        let decisions = self.decisions(call, true);
+                        let (here, there) = (&decisions[side], &decisions[1 - side]);
+                        here.matches.contains(&id)
+                            && if rule.is_allow() { here.verdict > there.verdict } else { here.verdict < there.verdict }
+                    };
+                    if let Some(call) = calls.find(shows_it) {
+                        self.replay(call);
                         return;
                     }
                 }

@@ -188,8 +188,10 @@ fn block_built_in(machine: &mut Machine, path: &str, rule: &Rule, role: &Role, q
         protected::protection(path).filter(|_| rule.is_allow() && rule.tool_name() == "Edit"),
     ) {
         (Some(folder), _) => block(folder, None, None, true),
-        // A name that ends in a space cannot be written as a pattern; leaving it open only makes the rule live.
-        (_, Some(Protection::Folder(name))) if name.ends_with(' ') => return false,
+        // A name with a star or a final space cannot be written as a pattern; leaving it open only makes the rule live.
+        (_, Some(Protection::Folder(name) | Protection::File(name))) if name.ends_with(' ') || name.contains('*') => {
+            return false;
+        }
         (_, Some(Protection::Folder(name))) => block("/", Some(&anywhere(name)), None, true),
         (_, Some(Protection::File(name))) => block("/", Some(&anywhere(name)), None, false),
         (_, Some(Protection::ClaudeFolder)) => {

@@ -36,17 +36,29 @@ const DESTRUCTIVE_WORDS: &[&str] = &[
     "secret", "secrets", "yank", "gc", "rollback", "terminate",
 ];
 /// In a package manager or in git, these fetch or set up code to run. In a service, they change something.
-const CHANGING_WORDS: &[&str] =
-    &["i", "add", "init", "create", "update", "upgrade", "edit", "write", "config", "bisect", "foreach", "tool", "services"];
+const CHANGING_WORDS: &[&str] = &[
+    "i", "add", "init", "create", "update", "upgrade", "edit", "write", "config", "bisect", "foreach", "tool",
+    "services",
+];
 /// Subcommands that the words above would misjudge.
-const HARMLESS: &[&str] = &["git add", "git merge", "git merge-base", "git stash push", "git stash apply", "git worktree add", "gh auth status"];
+const HARMLESS: &[&str] = &[
+    "git add",
+    "git merge",
+    "git merge-base",
+    "git stash push",
+    "git stash apply",
+    "git worktree add",
+    "gh auth status",
+];
 /// Harmless uses of commands that otherwise are not.
 const HARMLESS_WITH_FLAG: &[&[&str]] =
     &[&["git", "checkout", "-b"], &["git", "switch", "-c"], &["git", "restore", "--staged"], &["chmod", "+x"]];
 /// Python modules that run other code, install or serve.
-const OPEN_MODULES: &[&str] = &["pip", "pipx", "pdb", "timeit", "code", "runpy", "cProfile", "trace", "twine", "http.server", "IPython"];
+const OPEN_MODULES: &[&str] =
+    &["pip", "pipx", "pdb", "timeit", "code", "runpy", "cProfile", "trace", "twine", "http.server", "IPython"];
 /// Beginnings of the names of variables that can make a program load code.
-const LOADING_VARIABLES: &[&str] = &["PATH", "LD_", "DYLD_", "GIT_", "NODE_OPTIONS", "BASH_", "ENV=", "PAGER", "EDITOR", "HOME="];
+const LOADING_VARIABLES: &[&str] =
+    &["PATH", "LD_", "DYLD_", "GIT_", "NODE_OPTIONS", "BASH_", "ENV=", "PAGER", "EDITOR", "HOME="];
 /// Subcommands whose flags decide between listing and destroying, or that run a given program.
 const ONLY_EXACT: &[&str] = &[
     "git branch",
@@ -68,7 +80,15 @@ const READING_WORDS: &[&str] = &[
 const REMOTE_PROGRAMS: &[&str] =
     &["gh", "glab", "aws", "gcloud", "az", "kubectl", "helm", "terraform", "vercel", "fly", "wrangler", "systemctl"];
 /// Options that may stand before a subcommand, and whether each takes a value.
-const LEADING_OPTIONS: &[(&str, bool)] = &[("-C", true), ("--no-pager", false), ("--filter", true), ("--prefix", true), ("--dir", true), ("-r", false), ("-s", false)];
+const LEADING_OPTIONS: &[(&str, bool)] = &[
+    ("-C", true),
+    ("--no-pager", false),
+    ("--filter", true),
+    ("--prefix", true),
+    ("--dir", true),
+    ("-r", false),
+    ("-s", false),
+];
 /// Launchers that only pick the project's environment, so that the command after them can be judged instead.
 const PROJECT_RUNNERS: &[&str] = &["uv", "poetry", "pipenv", "pdm", "bundle"];
 
@@ -134,7 +154,9 @@ pub fn for_command(command: &str) -> Proposal {
     let words: Vec<_> = command.split_whitespace().take(MOST_WORDS).collect();
     let named = |count: usize| words[..count.min(words.len())].join(" ");
     match prefix_length(&words) {
-        Ok(count) if count > words.len() && words.len() < MOST_WORDS => Proposal::Rule(format!("Bash({})", escape(command))),
+        Ok(count) if count > words.len() && words.len() < MOST_WORDS => {
+            Proposal::Rule(format!("Bash({})", escape(command)))
+        }
         Ok(count) if named(count).contains(|char| "*\"'`$\\(){}<>|&;".contains(char)) => {
             Proposal::Withheld(named(1), TOO_BROAD)
         }
@@ -167,7 +189,9 @@ fn prefix_length(words: &[&str]) -> Prefix {
         return match arguments {
             ["-m", module, ..] if !OPEN_MODULES.contains(module) => judged(words, skipped + 2, Reach::Project),
             // A script of the project is as narrow as a make target. Anything else may have just been written.
-            [script, ..] if is_project_script(script) && !program.ends_with("sh") => judged(words, skipped + 1, Reach::Project),
+            [script, ..] if is_project_script(script) && !program.ends_with("sh") => {
+                judged(words, skipped + 1, Reach::Project)
+            }
             [flag, ..] if risk::is_code_flag(flag) => Err((skipped + 1, RUNS_CODE)),
             _ => Err((skipped, RUNS_CODE)),
         };
@@ -236,7 +260,11 @@ fn is_wordlike(word: &str) -> bool {
 }
 
 fn is_project_script(path: &str) -> bool {
-    !path.starts_with(['-', '~', '<']) && !path.contains("/tmp/") && !path.starts_with("/dev/") && !path.contains("..") && path.contains(['.', '/'])
+    !path.starts_with(['-', '~', '<'])
+        && !path.contains("/tmp/")
+        && !path.starts_with("/dev/")
+        && !path.contains("..")
+        && path.contains(['.', '/'])
 }
 
 /// Keeps `count` words, unless they announce harm.

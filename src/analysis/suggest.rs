@@ -141,7 +141,8 @@ impl Prompts {
         let refused: FxHashSet<_> =
             self.refused.iter().flat_map(|entry| trial.decide(entry, &|_| true).matches).collect();
         // `tool *` must not let in the `tool delete` that was withheld.
-        let too_wide: FxHashSet<_> = withheld.iter().flat_map(|it| trial.decide(&Call::bash(&it.what).into(), &|_| true).matches).collect();
+        let too_wide: FxHashSet<_> =
+            withheld.iter().flat_map(|it| trial.decide(&Call::bash(&it.what).into(), &|_| true).matches).collect();
         let flagged = flagged(&trial.policy);
         let mut ids = FxHashMap::default();
         for (id, &(at, text, prompts)) in (first..).zip(&candidates) {

@@ -4,6 +4,9 @@ use super::flags::Flags;
 use super::table::Table;
 use crate::shell::Word;
 
+/// Programs whose short flags are not read as `-x=value`.
+const SPACED_VALUES: &[&str] = &["base64", "man", "lsof"];
+
 pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
@@ -43,7 +46,7 @@ fn lists(list: &str, flag: &str) -> bool {
 impl Flags {
     /// The operands, or `None` if a flag is not a harmless one or has a value of the wrong kind.
     pub fn operands<'w>(&self, arguments: &'w [Word]) -> Option<Vec<&'w str>> {
-        let is_git = self.command.starts_with("git ");
+        let is_git = self.command.starts_with("git ") && !self.command.starts_with("git remote");
         let mut operands = Vec::new();
         let mut rest = arguments.iter().map(Word::text);
         while let Some(word) = rest.next() {
@@ -53,6 +56,11 @@ impl Flags {
                 operands.push(word);
             } else if !(lists(self.switches, word) || is_git && is_number(&word[1..]) || self.is_bundle(word)) {
                 let (flag, value) = match word.split_once('=') {
+                    Some((flag, _))
+                        if flag.len() == 2 && SPACED_VALUES.lists(self.command) && !lists(self.numbers, flag) =>
+                    {
+                        return None;
+                    }
                     Some(joined) => joined,
                     // Only grep and rg have their glued values read, and only numbers.
                     None if matches!(self.command, "grep" | "rg") && word.get(2..).is_some_and(is_number) => {

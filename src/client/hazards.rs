@@ -18,6 +18,8 @@ const LAUNCHERS: &[&str] =
 const FIND_ACTIONS: &[&str] = &[
     "-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprint0", "-fprintf", "-fls", "-files0-from",
 ];
+/// Tests whose value may look like an action.
+const FIND_PATTERNS: &[&str] = &["-name", "-iname", "-path", "-ipath", "-regex"];
 const JQ_FILE_FLAGS: &[&str] =
     &["-f", "--from-file", "-L", "--library-path", "--rawfile", "--slurpfile", "--run-tests"];
 const NUMERIC_TESTS: &[&str] = &["-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
@@ -70,7 +72,13 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
     let has_letter =
         |letters: &[char]| arguments.iter().any(|word| is_flag(word.text()) && word.text().contains(letters));
     let (applies, found) = match program {
-        "find" if has_any(arguments, FIND_ACTIONS) => (true, Hazard::FindAction),
+        "find"
+            if words
+                .windows(2)
+                .any(|pair| FIND_ACTIONS.lists(pair[1].text()) && !FIND_PATTERNS.lists(pair[0].text())) =>
+        {
+            (true, Hazard::FindAction)
+        }
         "find" | "awk" | "gawk" if any(|word| word.is_glob || word.is_runtime) => (true, Hazard::UncheckedArgument),
         "awk" | "gawk" | "mawk" | "nawk" => {
             (any(|word| is_odd_awk_flag(word.text()) || awk_runs_code(word.text())), Hazard::ScriptRunsCode)

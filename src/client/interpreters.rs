@@ -1,6 +1,7 @@
 //! The allow rules that the client sets aside while its classifier is on, because they can run any code.
 
 use crate::pattern::command::CommandPattern;
+use crate::shell::Word;
 
 /// Commands whose arguments are code, or name it.
 #[rustfmt::skip]
@@ -31,6 +32,11 @@ pub fn is_suspended(pattern: &CommandPattern) -> bool {
             pattern.shape.stars() > 0 && options.starts_with('-') && !is_module
         }
     })
+}
+
+/// `python -c …`, `node -e …`
+pub fn runs_inline_code(words: &[Word]) -> bool {
+    matches!(words, [program, flag, ..] if RUN_CODE.contains(&without_version(program.text())) && matches!(flag.text(), "-c" | "-e"))
 }
 
 /// `python` for `python3.12`.

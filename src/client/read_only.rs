@@ -1,6 +1,6 @@
 //! The commands that run without a rule.
 
-use super::arguments::{has_any, is_flag, is_number, operands};
+use super::arguments::{has_any, is_flag, is_number, operands, values_of};
 use super::flags::READ_ONLY_FLAGS;
 use super::table::Table;
 use super::wrappers::{Wrapping, transparent};
@@ -61,7 +61,7 @@ pub fn is_read_only(words: &[Word]) -> bool {
     let texts = || arguments.iter().map(Word::text);
     match program {
         _ if ANY_ARGUMENTS.lists(program) => true,
-        "which" => texts().all(|text| !text.starts_with('-') || matches!(text, "-a" | "-s")),
+        "which" => texts().all(|text| !text.starts_with('-') || matches!(text, "-a" | "-s" | "--")),
         "uniq" => texts().all(is_flag),
         "history" => arguments.len() <= 1 && texts().all(is_number),
         "ifconfig" => arguments.len() <= 1 && !texts().any(is_flag),
@@ -125,11 +125,16 @@ fn has_harmless_flags(words: &[Word]) -> bool {
         "date" => operands.iter().all(|format| format.starts_with('+')),
         // BSD's `e` prints the environment.
         "ps" => {
-            !operands.iter().any(|options| options.contains('e') && options.bytes().all(|b| b.is_ascii_alphabetic()))
+            let is_letters = |options: &&str| options.bytes().all(|byte| byte.is_ascii_alphabetic());
+            operands.is_empty()
+                || !has_any(arguments, &["-e"]) && !operands.into_iter().filter(is_letters).any(|it| it.contains('e'))
         }
         "tput" => !operands.iter().any(|name| matches!(*name, "reset" | "clear" | "init")),
         "ss" => operands.iter().all(|operand| is_number(operand)),
-        "xargs" => operands.first().is_none_or(|target| XARGS_TARGETS.contains(target)),
+        "xargs" => {
+            operands.first().is_none_or(|target| XARGS_TARGETS.lists(target))
+                && values_of(arguments, &["-d"]).all(|delimiter| delimiter.text().trim_start_matches('\\').len() == 1)
+        }
         _ => true,
     }
 }
@@ -139,9 +144,9 @@ fn has_plain_git_format(arguments: &[Word]) -> bool {
     let joined = arguments
         .iter()
         .filter_map(|word| word.text().strip_prefix("--format=").or_else(|| word.text().strip_prefix("--pretty=")));
-    !has_any(arguments, &["--format", "--pretty"]) && { joined }.all(|format| {
+    joined.chain(values_of(arguments, &["--format"]).map(Word::text)).all(|format| {
         !format.contains("%G") && (format.is_empty() || format.contains(['%', ':']) || NAMED_GIT_FORMATS.lists(format))
-    })
+    }) && !has_any(arguments, &["--pretty"])
 }
 
 fn is_plain_printf(arguments: &[Word]) -> bool {
@@ -151,7 +156,7 @@ fn is_plain_printf(arguments: &[Word]) -> bool {
             .trim_start_matches(|char: char| char.is_ascii_digit() || "-+ #.".contains(char))
             .starts_with(['d', 'i', 'x', 'f'])
     });
-    !format.text().starts_with('-')
+    (!format.text().starts_with('-') || format.text() == "--")
         && !arguments.iter().any(|word| word.text().contains('$'))
         && (!is_numeric || values.iter().all(|value| value.text().parse::<f64>().is_ok()))
 }

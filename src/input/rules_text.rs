@@ -41,7 +41,10 @@ pub(super) fn read(file: &mut RulesFile, reading: Reading) -> Result<()> {
             bail!("{location}: this line is longer than the limit of {} KiB", limits::RULE_BYTES >> 10);
         }
         if file.remarks.len() > limits::STRAY_LINES {
-            bail!("{location}: over {} lines are not rules; the order of the arguments is RULES, then COMMANDS", limits::STRAY_LINES);
+            bail!(
+                "{location}: over {} lines are not rules; the order of the arguments is RULES, then COMMANDS",
+                limits::STRAY_LINES
+            );
         }
         if line.starts_with('#') || line.starts_with("//") {
             if let Some(behavior) = header_in_comment(line, header.is_some()) {

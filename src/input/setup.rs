@@ -180,7 +180,9 @@ fn merged_rules(files: &[RulesFile]) -> Result<Vec<crate::rule::Rule>> {
     if rules.len() > limits::RULE_COUNT {
         bail!("there are more rules than the limit of {}", limits::RULE_COUNT);
     }
-    if let Some(rule) = rules.iter().filter(|rule| rule.path().is_some_and(|pattern| pattern.negated)).nth(limits::EXCEPTIONS) {
+    if let Some(rule) =
+        rules.iter().filter(|rule| rule.path().is_some_and(|pattern| pattern.negated)).nth(limits::EXCEPTIONS)
+    {
         bail!("{}: there are more `!` rules than the limit of {}", rule.location, limits::EXCEPTIONS);
     }
     for rule in rules.iter_mut().filter(|_| is_managed_only) {

@@ -57,7 +57,7 @@ pub fn fixes(policy: &Policy, file: &Arc<Origin>, repairs: bool, is_enabled: imp
     };
     let is_exception = |id: RuleId| repaired.rules[id].path().is_some_and(|pattern| pattern.negated);
     let is_candidate = |id: RuleId| is_own(id) && !is_exception(id) && is_sound(id);
-    let found = Prover::new(&repaired, None).also_in(&elsewhere).survey(is_candidate, |id| !is_relied_on(id));
+    let found = Prover::new(&repaired, None).for_removal(&elsewhere).survey(is_candidate, |id| !is_relied_on(id));
 
     let is_removed = |id: RuleId| {
         let rule = &repaired.rules[id];

@@ -165,6 +165,8 @@ fn tokens(name: &str) -> Option<Vec<Token>> {
             '*' if tokens.last() == Some(&Token::Star) => continue,
             '*' => Token::Star,
             '?' => Token::Class { negated: true, ranges: Vec::new() },
+            // Unlike in git, a backslash does not tame a star.
+            '\\' if chars.peek() == Some(&'*') => continue,
             '\\' => Token::Char(chars.next()?),
             '[' => {
                 // Unlike git, the client reads a leading `!` or `^` as one more member.

@@ -10,7 +10,7 @@ use crate::client::modes::Mode;
 use crate::client::table::Table;
 use crate::client::tools::ToolKind;
 use crate::client::wrappers::checked_command;
-use crate::client::{hazards, read_only};
+use crate::client::{hazards, interpreters, read_only};
 use crate::rule::{Behavior, RuleId};
 use crate::shell::{self, Obstacle, Part, Script};
 
@@ -36,7 +36,7 @@ impl Judge<'_> {
     pub(super) fn command(&mut self, call: &Call, mut whole_tool: Found) -> Ruling {
         if call.kind() == ToolKind::Monitor {
             let mut bash = self.policy.whole_tool_rules("Bash");
-            bash.retain(|&id| self.policy.rules[id].behavior == Behavior::Deny);
+            bash.retain(|&id| self.policy.rules[id].behavior != Behavior::Allow);
             whole_tool = whole_tool.and(self.record(bash));
         }
         let text = call.subject().unwrap_or_default().trim();
@@ -45,8 +45,7 @@ impl Judge<'_> {
         let is_broken = parsed.as_ref().is_ok_and(|script| script.obstacle == Some(Obstacle::Syntax));
         let completion = is_broken.then(|| shell::complete(text)).flatten();
         let parsed = completion.as_ref().map_or(parsed, |completion| Script::parse_completed(completion, home));
-        let Some(script) = parsed.ok().filter(|script| !script.parts.iter().any(has_too_many_wrappers))
-        else {
+        let Some(script) = parsed.ok().filter(|script| !script.parts.iter().any(has_too_many_wrappers)) else {
             return whole_tool
                 .deny
                 .map_or(Cause::Unanalysed("the command is too long or too deeply nested").into(), Ruling::rule);
@@ -54,8 +53,7 @@ impl Judge<'_> {
         let mut findings = Findings::default();
         let mut moves = self.moves(&script);
         // An exact rule for all that stands between two pipes approves each command in it.
-        let piped: Vec<_> =
-            script.piped.iter().map(|side| (*side, self.spelt_out(&self.policy.index.granting, side))).collect();
+        let piped: Vec<_> = script.piped.iter().map(|side| (*side, self.side_of_pipe(side))).collect();
         for part in &script.parts {
             let side = piped.partition_point(|(side, _)| side.as_ptr() <= part.text.as_ptr()).checked_sub(1);
             self.part(part, &script, side.map(|side| piped[side].1).unwrap_or_default(), &mut moves, &mut findings);
@@ -98,12 +96,20 @@ impl Judge<'_> {
         }
     }
 
+    /// The exact rules for one side of a pipe, from which the client has taken any redirection to a file.
+    fn side_of_pipe(&mut self, side: &str) -> Found {
+        if side.ends_with("/dev/null") { Found::default() } else { self.spelt_out(&self.policy.index.granting, side) }
+    }
+
     /// What becomes of the command if no deny, ask or bare rule matches.
     fn unrestricted(&mut self, text: &str, script: &Script, findings: &mut Findings) -> Ruling {
         let obstacle =
             script.obstacle.filter(|it| *it != Obstacle::Background).map(|it| Ruling::check(Check::Shell(it)));
         let hazard = findings.hazard.take();
-        let is_blocked = script.is_opaque() && self.policy.context.switches.block_reads_outside;
+        // Code could read anything.
+        let is_blocked = self.policy.context.switches.block_reads_outside
+            && (script.is_opaque()
+                || script.parts.iter().any(|part| interpreters::runs_inline_code(checked_command(part.command()))));
         let exact = self.exact_rule(text, script, findings, hazard.is_some()).filter(|_| !is_blocked);
         if let Some(objection) = findings.objection.take().filter(|objection| exact.is_none() || gravity(objection) > 0)
         {

@@ -35,7 +35,9 @@ pub(super) fn gravity(ruling: &Ruling) -> u8 {
     match ruling.cause {
         super::Cause::Check(Check::Critical) => 3,
         super::Cause::Check(Check::BlockedOutside) => 2,
-        super::Cause::Check(Check::Protected | Check::Shell(crate::shell::Obstacle::Background)) => 1,
+        super::Cause::Check(
+            Check::Protected | Check::LinkOutside | Check::Shell(crate::shell::Obstacle::Background),
+        ) => 1,
         _ => 0,
     }
 }
@@ -229,6 +231,8 @@ impl Judge<'_> {
             ruling.object(Check::Protected, written);
         } else if backs_out(written) || usage == Use::Output && written.starts_with('~') {
             ruling.object(Check::UncheckablePath, written);
+        } else if target.is_linked() && !writes {
+            self.outside(&target.real(), written, usage, ruling);
         } else {
             self.outside(&target, written, usage, ruling);
         }
@@ -240,7 +244,9 @@ impl Judge<'_> {
         let (access, check) = match usage {
             Use::Output if is_inside && !self.accepts_edits() => (Access::Write, Check::Redirection),
             _ if is_inside => return,
-            Use::Output | Use::Operand(Access::Write) => (Access::Write, Check::WriteOutside),
+            Use::Output | Use::Operand(Access::Write) => {
+                (Access::Write, if self.escapes(target) { Check::LinkOutside } else { Check::WriteOutside })
+            }
             _ if protected::own_folder(&target.path, self.query.places) == Some(OwnFolder::Readable) => return,
             _ if self.policy.context.switches.block_reads_outside => {
                 return ruling.object(Check::BlockedOutside, written);

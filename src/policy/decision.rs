@@ -94,6 +94,7 @@ pub enum Check {
     GitElsewhere,
     FilesElsewhere,
     ReadsElsewhere,
+    LinkOutside,
     Protected,
     Critical,
     /// `blockReadsOutsideWorkingDirectories` or its twin for writes.

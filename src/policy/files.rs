@@ -21,6 +21,15 @@ impl Target {
         std::iter::once(self.path.as_str()).chain(self.linked.as_deref())
     }
 
+    /// Commands are judged by where a path leads.
+    pub fn real(&self) -> Self {
+        Self { path: self.linked.as_ref().unwrap_or(&self.path).clone(), linked: None }
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.linked.is_some()
+    }
+
     pub fn is_protected(&self) -> bool {
         self.paths().any(|path| protected::protection(&path.to_lowercase()).is_some())
     }
@@ -36,6 +45,11 @@ impl Judge<'_> {
         target.paths().all(|path| self.query.places.is_working(path))
     }
 
+    /// Whether a path in the working folders leads out of them.
+    pub(super) fn escapes(&self, target: &Target) -> bool {
+        self.query.places.is_working(&target.path) && !self.is_inside(target)
+    }
+
     /// A deny or ask holds for a link or its target; an allow needs both.
     pub(super) fn rules_for(&mut self, access: Access, target: &Target) -> Found {
         let found = self.record(self.policy.path_rules(access, &target.path, self.query));
@@ -45,7 +59,7 @@ impl Judge<'_> {
     }
 
     pub(super) fn file(&mut self, call: &Call, whole_tool: Found) -> Ruling {
-        let path = call.subject().unwrap_or(".");
+        let path = call.subject().unwrap_or(".").trim();
         if path.len() > limits::PATH_BYTES {
             return whole_tool.deny.map_or(Cause::Unanalysed("the path is too long").into(), Ruling::rule);
         }
@@ -103,7 +117,8 @@ impl Judge<'_> {
         let mut unreadable = self.policy.whole_tool_rules("Read");
         unreadable.extend(target.paths().flat_map(|path| self.policy.path_rules(Access::Read, path, self.query)));
         unreadable.retain(|&id| self.policy.rules[id].behavior == crate::rule::Behavior::Deny);
-        let found = whole_tool.and(self.record(unreadable)).and(self.rules_for(Access::Write, target));
+        let by_path = self.rules_for(Access::Write, target);
+        let found = whole_tool.and(self.record(unreadable)).and(by_path);
         let is_own = protected::own_folder(&target.path, self.query.places) == Some(OwnFolder::Writable);
         if found.deny.is_none() && !is_inside && !is_own && self.policy.context.switches.block_writes_outside {
             Ruling::check(Check::BlockedOutside)
@@ -113,6 +128,8 @@ impl Judge<'_> {
             Ruling::built_in(Approval::OwnFolder)
         } else if target.is_protected() {
             Ruling::check(Check::Protected)
+        } else if by_path.allow.is_none() && self.escapes(target) {
+            Ruling::check(Check::LinkOutside)
         } else if self.is_mode(Mode::Plan) {
             Ruling::check(Check::PlanMode)
         } else if is_inside && self.accepts_edits() {

@@ -36,6 +36,7 @@ impl Check {
             Self::GitElsewhere => "cd-and-git",
             Self::FilesElsewhere => "cd-and-files",
             Self::ReadsElsewhere => "cd-and-read",
+            Self::LinkOutside => "link-outside",
             Self::Protected => "protected-path",
             Self::Critical => "critical-path",
             Self::BlockedOutside => "blocked-outside",
@@ -61,6 +62,7 @@ impl Check {
             Self::ReadsElsewhere => {
                 "with a Read deny in force, reads after `cd` pass only in a plain `cd ./dir && …` chain"
             }
+            Self::LinkOutside => "a write through a link out of the working folders needs Edit rules for both ends",
             Self::Protected => "no allow rule approves a write to a protected path",
             Self::Critical => "no rule approves the removal of a critical path",
             Self::BlockedOutside => "the settings block access outside the working folders",

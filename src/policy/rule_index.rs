@@ -57,7 +57,9 @@ impl RuleIndex {
                     let paths = if rule.tool_name() == "Read" { &mut index.read_paths } else { &mut index.edit_paths };
                     paths.insert(id, "", &pattern.longest_literal());
                 }
-                Pattern::Domain(pattern) => insert(&mut index.domains, id, &Wildcard::new(&backwards(&pattern.fill("*", 1)))),
+                Pattern::Domain(pattern) => {
+                    insert(&mut index.domains, id, &Wildcard::new(&backwards(&pattern.fill("*", 1))))
+                }
                 Pattern::Text(text) => insert(&mut index.texts, id, text),
                 Pattern::ParameterOnly | Pattern::Broken(_) => {}
             }

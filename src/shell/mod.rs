@@ -118,7 +118,9 @@ impl<'a> Script<'a> {
         let (mut script, has_resolved) = walk(true);
         // The parser reports its own limits on depth and length as syntax errors, or not at all.
         let operators = || memchr::memchr3_iter(b'&', b'|', b'(', text.as_bytes()).count();
-        if script.depth > limits::NESTING || parsed.is_err() && (text.len() > ANALYSED_LENGTH || operators() > PARSER_DEPTH) {
+        if script.depth > limits::NESTING
+            || parsed.is_err() && (text.len() > ANALYSED_LENGTH || operators() > PARSER_DEPTH)
+        {
             return Err(PastLimits);
         }
         if parsed.is_err() {
@@ -168,7 +170,8 @@ pub fn offset_in(whole: &str, piece: &str) -> usize {
 fn is_past_limits(text: &str) -> bool {
     let openings = || text.as_bytes().windows(2).filter(|pair| matches!(pair, [b'$', b'('] | [b'`' | b'{', _])).count();
     // The parser recurses on `time` without counting its depth, even where a continued line splits the word.
-    let prefixes = || ["time", "t\\\n", "i\\\n", "m\\\n", "coproc"].iter().map(|piece| text.matches(piece).count()).sum::<usize>();
+    let prefixes =
+        || ["time", "t\\\n", "i\\\n", "m\\\n", "coproc"].iter().map(|piece| text.matches(piece).count()).sum::<usize>();
     text.len() > limits::SUBSTITUTIONS
         && (text.len() > limits::COMMAND_BYTES || openings() > limits::SUBSTITUTIONS || prefixes() > 4 * PARSER_DEPTH)
 }

@@ -11,7 +11,7 @@ pub(super) fn screen(text: &str) -> Option<Obstacle> {
             Some(b' ' | b'\t') => true,
             // A continued line is understood only between words.
             Some(b'\n') => at == 0 || !matches!(bytes[at - 1], b' ' | b'\t' | b'\\'),
-            _ => false,
+            next => next.is_none() && !text.ends_with(r"\\"),
         },
         // zsh expands `=name` and `~[name]`, and reads `<1-9>` as a glob.
         b'=' => {

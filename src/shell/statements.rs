@@ -218,7 +218,13 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.is_uncertain |= binary.op == BinaryOp::Or;
         let parts_before = self.script.parts.len();
         self.statement(&binary.right, true);
-        if is_pipe && (self.script.parts.len() == parts_before || binary.right.negated) {
+        if is_pipe
+            && (self.script.parts.len() == parts_before
+                || self
+                    .source
+                    .get(binary.op_span.end.offset()..)
+                    .is_some_and(|rest| rest.trim_start().starts_with("! ")))
+        {
             self.note(Obstacle::Assignment);
         }
         self.is_uncertain = was_uncertain;

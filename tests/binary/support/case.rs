@@ -47,7 +47,7 @@ pub struct Probe {
     /// Absent if the call never reached a permission check.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<String>,
-    /// Why permtest is known to say otherwise.
+    /// What permtest says, where it is known to differ.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gap: Option<String>,
 }
@@ -78,7 +78,9 @@ impl Case {
     /// Every file of the case, by its path in the case's world.
     pub fn all_files(&self) -> BTreeMap<String, String> {
         let mut files = self.files.clone();
-        for (path, settings) in SETTINGS_FILES.iter().filter_map(|(scope, path)| Some((path, self.settings.get(*scope)?))) {
+        for (path, settings) in
+            SETTINGS_FILES.iter().filter_map(|(scope, path)| Some((path, self.settings.get(*scope)?)))
+        {
             files.insert((*path).to_owned(), settings.as_str().map_or_else(|| settings.to_string(), str::to_owned));
         }
         files
@@ -86,7 +88,10 @@ impl Case {
 
     /// The flags that the client and permtest both take, with the case's world under `root`.
     pub fn flags(&self, root: &str) -> Vec<String> {
-        let settings = self.settings.contains_key("flag").then(|| ["--settings".to_owned(), format!("{root}/ws/flag/settings.json")]);
+        let settings = self
+            .settings
+            .contains_key("flag")
+            .then(|| ["--settings".to_owned(), format!("{root}/ws/flag/settings.json")]);
         settings.into_iter().flatten().chain(self.args.iter().cloned()).collect()
     }
 

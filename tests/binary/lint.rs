@@ -1,0 +1,110 @@
+use std::collections::BTreeSet;
+
+use clap::ValueEnum;
+use insta::assert_snapshot;
+use permtest::lint::Code;
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, hard_path_rules};
+
+const ANCHORS: &str = "--cwd /ws/app --home /home/dev";
+
+fn dead(permissions: Value, options: &str) -> BTreeSet<String> {
+    let findings = Scratch::new()
+        .settings("s.json", permissions)
+        .run(&format!("lint s.json --format json {ANCHORS}{options}"))
+        .json();
+    let dead = findings["findings"].as_array().unwrap().iter().filter(|finding| finding["dead"] == true);
+    dead.map(|finding| format!("{} {}", finding["rule"]["behavior"], finding["rule"]["text"]).replace('"', ""))
+        .collect()
+}
+
+#[test]
+fn planted_rules_are_found_and_their_look_alikes_are_not() {
+    for case in
+        include_str!("../cases/dead-rules.jsonl").lines().map(|line| serde_json::from_str::<Value>(line).unwrap())
+    {
+        let found = dead(case["permissions"].clone(), " --mode default");
+        for (key, is_dead) in [("dead", true), ("live", false)] {
+            for entry in case[key].as_array().unwrap() {
+                let rule = format!("{} {}", entry["behavior"], entry["rule"]).replace('"', "");
+                assert_eq!(found.contains(&rule), is_dead, "{}: {rule}", case["id"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn harder_cases() {
+    let cases = [
+        (json!({ "allow": ["Bash(make:*)", "Bash(make *)"] }), vec!["allow Bash(make *)"]),
+        (json!({ "allow": ["Bash(npm run *)", "Bash(npm run lint)"] }), vec![]),
+        (
+            json!({ "allow": ["Bash(timeout 5 foo *)", "Bash(timeout * foo)", "Bash(foo *)"] }),
+            vec!["allow Bash(timeout 5 foo *)"],
+        ),
+        (
+            json!({ "allow": ["Bash(a | b)", "Bash(source *)", "Bash(a $X | b)"] }),
+            vec!["allow Bash(a | b)", "allow Bash(source *)"],
+        ),
+        (json!({ "allow": ["Bash(git commit -m '*)", "Bash(git commit *)"] }), vec!["allow Bash(git commit -m '*)"]),
+        (json!({ "allow": ["Bash(/opt/*/rm x)"], "deny": ["Bash(rm *)"] }), vec![]),
+        (
+            json!({ "deny": ["Read(!a.key)", "Read(*.key)", "Read(!b.key)", "Read(b.key)"] }),
+            vec!["deny Read(!a.key)", "deny Read(b.key)"],
+        ),
+        (json!({ "deny": ["Read", "Read(.env)"], "allow": ["Edit(.claude/**)"] }), vec![]),
+        // A redirection heeds the allow, and not the ask.
+        (json!({ "ask": ["Edit(a/**)"], "allow": ["Edit(a/b)"] }), vec![]),
+        (json!({ "allow": ["WebFetch(domain:*)", "WebFetch(domain:a.*.io)"] }), vec!["allow WebFetch(domain:a.*.io)"]),
+    ];
+    for (permissions, expected) in cases {
+        assert_eq!(Vec::from_iter(dead(permissions.clone(), "")), expected, "{permissions}");
+    }
+}
+
+fn every_check() -> Scratch {
+    let scratch = Scratch::new();
+    scratch
+        .file(".claude/settings.json", include_str!("../cases/every-check.json"))
+        .file(".claude/settings.local.json", "{,}");
+    scratch
+}
+
+#[test]
+fn every_check_has_a_fixture_and_a_line_in_the_docs() {
+    let run = every_check().run(&format!("lint --notes {ANCHORS}"));
+    for code in Code::value_variants().iter().map(|code| code.name()) {
+        assert!(code == "unproved-rule" || run.out.contains(&format!("[{code}]")), "{code}");
+        assert!(include_str!("../../docs/checks.md").contains(&format!("`{code}`")), "{code}");
+    }
+    assert_snapshot!(run.transcript());
+}
+
+#[test]
+fn machine_formats() {
+    for format in ["json", "sarif", "github"] {
+        assert_snapshot!(
+            format,
+            Scratch::with_examples().run(&format!("lint examples/rules.txt --format {format}")).transcript()
+        );
+    }
+}
+
+#[test]
+fn levels_and_switches_set_the_exit_code() {
+    let scratch = Scratch::with_examples();
+    let code = |options: &str| scratch.run(&format!("lint examples/rules.txt{options}")).code;
+    assert_eq!(
+        [code(""), code(" --fail-on error"), code(" --ignore shadowed-rule,not-a-rule"), code(" --ignore nonsense")],
+        [1, 0, 0, 2]
+    );
+}
+
+#[test]
+fn a_search_past_its_budget_says_unknown() {
+    let permissions = json!({ "deny": hard_path_rules() });
+    let run = Scratch::new().settings("s.json", permissions).run("lint s.json --format json").json();
+    let findings = run["findings"].as_array().unwrap();
+    assert!(findings.iter().any(|finding| finding["code"] == "unproved-rule" && finding["dead"] == false), "{run}");
+}

@@ -1,0 +1,15 @@
+//! Tests of the binary, as users call it.
+#![cfg(unix)]
+
+mod diff;
+mod docs;
+mod explain;
+mod fix;
+mod history;
+mod inputs;
+mod limits;
+mod lint;
+mod probes;
+mod report;
+mod scopes;
+mod support;

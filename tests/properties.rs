@@ -1,0 +1,217 @@
+//! The matcher against slow, obvious ones, and the provers against brute force.
+
+use std::path::PathBuf;
+
+use permtest::analysis::dead::{Liveness, Prover};
+use permtest::analysis::diff::{Relation, diff};
+use permtest::call::Call;
+use permtest::client::file_commands::Access;
+use permtest::client::modes::Mode;
+use permtest::input::rules_file::{Reading, RulesFile};
+use permtest::input::setup::{Request, Setup};
+use permtest::input::{commands, transcript};
+use permtest::policy::{Detail, Policy, Query, Verdict};
+use permtest::rule::{Behavior, Scope};
+use permtest::source::Source;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+type Rules = Vec<(Behavior, String)>;
+
+fn config(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
+
+fn setup(rules: &Rules) -> Setup {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, rules.iter().map(|(behavior, rule)| format!("{behavior} {rule}\n")).collect::<String>())
+        .unwrap();
+    let [cwd, home] = ["/p", "/h"].map(|folder| Some(PathBuf::from(folder)));
+    Setup::load(file.path(), &Request { mode: Some(Mode::Default), cwd, home, ..Request::default() }).unwrap()
+}
+
+fn joined(pieces: &'static [&'static str], most: usize, between: &'static str) -> impl Strategy<Value = String> {
+    vec(select(pieces), 1..=most).prop_map(move |pieces| pieces.join(between))
+}
+
+fn rules(rule: impl Strategy<Value = String>, most: usize) -> impl Strategy<Value = Rules> {
+    vec((select(&Behavior::ALL[..]), rule), 0..=most)
+}
+
+fn bash_rule() -> impl Strategy<Value = String> {
+    (joined(&["a", "b", "ab", "*", "a*", "*b"], 3, " "), select(&["", "", ":*"][..]))
+        .prop_map(|(words, end)| format!("Bash({words}{end})"))
+}
+
+fn path_pattern() -> impl Strategy<Value = String> {
+    let names = joined(&["a", "b", "*", "a*", "?", "[ab]", "**"], 2, "/");
+    (select(&["", "", "/", "!"][..]), names, select(&["", "", "/"][..]))
+        .prop_map(|(start, names, end)| format!("{start}{names}{end}"))
+}
+
+fn path_rule() -> impl Strategy<Value = String> {
+    (select(&["Read", "Edit"][..]), path_pattern()).prop_map(|(tool, pattern)| format!("{tool}({pattern})"))
+}
+
+/// Every sequence of up to `most` pieces.
+fn sequences(pieces: &[&str], most: usize, between: &str) -> Vec<String> {
+    let mut all: Vec<String> = pieces.iter().map(|piece| (*piece).to_owned()).collect();
+    if most > 1 {
+        all.extend(
+            sequences(pieces, most - 1, between)
+                .iter()
+                .flat_map(|rest| pieces.iter().map(move |piece| [piece, between, rest].concat())),
+        );
+    }
+    all
+}
+
+fn all_commands() -> Vec<Call> {
+    let mut commands = sequences(&["a", "b", "ab", "z", "az", "zb"], 3, " ");
+    commands.extend(["z $X", "X=1", "sudo a", "sudo b a"].map(String::from));
+    commands.iter().map(|command| Call::bash(command)).collect()
+}
+
+fn all_file_calls() -> Vec<Call> {
+    let uses =
+        |path: &String| [Call::new("Read", path), Call::new("Write", path), Call::bash(&format!("echo > {path}"))];
+    sequences(&["a", "b", "z", "az", "zz"], 3, "/").iter().flat_map(uses).collect()
+}
+
+fn slow_glob(pattern: &str, text: &str) -> bool {
+    match pattern.strip_prefix('*') {
+        Some(rest) => (0..=text.len()).any(|skipped| slow_glob(rest, &text[skipped..])),
+        None if pattern.is_empty() || text.is_empty() => pattern == text,
+        None => pattern[..1] == text[..1] && slow_glob(&pattern[1..], &text[1..]),
+    }
+}
+
+fn slow_match(rule: &str, command: &str) -> bool {
+    let pattern = &rule["Bash(".len()..rule.len() - 1];
+    match pattern.strip_suffix(":*") {
+        Some(prefix) => command == prefix || command.starts_with(&format!("{prefix} ")),
+        None => {
+            slow_glob(pattern, command)
+                || pattern.matches('*').count() == 1 && pattern.strip_suffix(" *") == Some(command)
+        }
+    }
+}
+
+fn verdicts(policy: &Policy, calls: &[Call], ignores: &dyn Fn(usize) -> bool) -> Vec<Verdict> {
+    calls
+        .iter()
+        .map(|call| policy.resolve(call, Query { ignores, detail: Detail::Verdict, ..policy.query() }).verdict)
+        .collect()
+}
+
+/// Taking all the dead rules out changes no verdict. Returns those that were called live.
+fn check_dead_rules(policy: &Policy, calls: &[Call]) -> Result<Vec<Liveness>, TestCaseError> {
+    let found = Prover::new(policy, Some(Mode::Default)).survey(|_| true, |_| false);
+    prop_assert!(
+        verdicts(policy, calls, &|id| found[id].is_dead()) == verdicts(policy, calls, &|_| false),
+        "{found:?}"
+    );
+    Ok(found)
+}
+
+/// No change that brute force finds is missed. Changes that `diff` reports are replayed, so they are real.
+fn check_diff(old: &Rules, new: &Rules, calls: &[Call]) -> Result<(), TestCaseError> {
+    let (old, new) = (setup(old), setup(new));
+    let relation = diff(&old, &new).relation();
+    let [before, after] = [&old, &new].map(|side| verdicts(&side.policy, calls, &|_| false));
+    for (call, (before, after)) in
+        calls.iter().zip(before.into_iter().zip(after)).filter(|(_, (before, after))| before != after)
+    {
+        let direction = if after > before { Relation::Wider } else { Relation::Narrower };
+        prop_assert!(
+            relation == direction || relation == Relation::Mixed,
+            "{relation:?}, but {call}: {before:?} to {after:?}"
+        );
+    }
+    Ok(())
+}
+
+proptest! {
+    #![proptest_config(config(200))]
+
+    #[test]
+    fn the_index_finds_what_a_scan_finds(rules in rules(bash_rule(), 300), commands in vec(joined(&["a", "b", "ab", "c", "ac", "cb"], 4, " "), 20)) {
+        let policy = setup(&rules).policy;
+        for command in commands {
+            let mut expected: Vec<_> = (0..rules.len()).filter(|&id| slow_match(&rules[id].1, &command)).collect();
+            expected.sort_by_key(|&id| rules[id].0);
+            let decision = policy.decide(&Call::bash(&command));
+            prop_assert_eq!(decision.verdict, expected.first().map_or(Verdict::Unmatched, |&id| rules[id].0.into()));
+            prop_assert_eq!(decision.matches, expected);
+        }
+    }
+
+    #[test]
+    fn paths_match_as_in_git(patterns in vec(path_pattern(), 1..4), path in joined(&["a", "b", "z", "az"], 4, "/")) {
+        // These are where the client is known to differ: it drops a final `/**`, and anchors `/x` apart from `!` rules.
+        let is_gitlike = |pattern: &String| !pattern.trim_end_matches('/').ends_with("**") && !pattern.starts_with('/');
+        let patterns: Vec<_> = patterns.into_iter().filter(|pattern| is_gitlike(pattern) && pattern != "*").collect();
+        let mut git = ignore::gitignore::GitignoreBuilder::new("/p");
+        patterns.iter().for_each(|pattern| _ = git.add_line(None, pattern).unwrap());
+        let git = git.build().unwrap();
+        let expected = path.match_indices('/').any(|(end, _)| git.matched(&path[..end], true).is_ignore()) || git.matched(&path, false).is_ignore();
+        let policy = setup(&patterns.iter().map(|pattern| (Behavior::Deny, format!("Read({pattern})"))).collect()).policy;
+        prop_assert_eq!(!policy.path_rules(Access::Read, &format!("/p/{path}"), policy.query()).is_empty(), expected);
+    }
+
+    #[test]
+    fn less_detail_gives_the_same_verdict(rules in rules(bash_rule(), 12), command in joined(SHELL_PIECES, 8, " ")) {
+        let policy = setup(&rules).policy;
+        let [brief, full] = [Detail::Verdict, Detail::Parts].map(|detail| policy.resolve(&Call::bash(&command), Query { detail, ..policy.query() }));
+        prop_assert_eq!((brief.verdict, brief.outcome, brief.rule), (full.verdict, full.outcome, full.rule));
+    }
+
+    #[test]
+    fn no_text_makes_a_reader_panic(text in joined(TEXT_PIECES, 14, "")) {
+        let file = RulesFile::parse(Source::new("r", &text), Scope::Project, None, Reading::default());
+        prop_assert!(file.is_err() || file.unwrap().rules.iter().all(|rule| text.get(rule.location.span.clone()).is_some()));
+        prop_assert!(commands::parse_line(&text, true).is_err() || !text.trim().starts_with(char::is_alphabetic));
+        prop_assert!(transcript::parse_line(&text, &mut drop).is_err() || !text.starts_with(char::is_alphabetic));
+        prop_assert!(permtest::secret::find(&text).iter().all(|span| text.get(span.clone()).is_some()));
+    }
+}
+
+const SHELL_PIECES: &[&str] =
+    &["a", "b", "ab", "&&", "|", ";", "$X", "$(a b)", "'a'", "> f", "sudo", "ls", "cd a", "&", "(b)"];
+const TEXT_PIECES: &[&str] = &[
+    "deny", "Bash(", "Read(", ")", "[", "]", "{", "\"", "'", "`", "\\", ":", "*", " ", "\n", "#", "é", "“", ",",
+    "token=", "-p", "mysql ",
+];
+
+proptest! {
+    #![proptest_config(config(100))]
+
+    #[test]
+    fn dead_commands_agree_with_brute_force(rules in rules(bash_rule(), 6)) {
+        let (policy, calls) = (setup(&rules).policy, all_commands());
+        let found = check_dead_rules(&policy, &calls)?;
+        // And none is missed: each live rule decides something. A literal star is not in the calls, nor are five words.
+        let all = verdicts(&policy, &calls, &|id| found[id].is_dead());
+        let is_short = |rule: &str| !rule.ends_with(":*)") && rule.matches(' ').count() < 2;
+        for live in (0..rules.len()).filter(|&id| !found[id].is_dead() && rules.iter().all(|(_, rule)| is_short(rule))) {
+            prop_assert!(verdicts(&policy, &calls, &|id| id == live || found[id].is_dead()) != all, "{} was missed", rules[live].1);
+        }
+    }
+
+    #[test]
+    fn dead_paths_agree_with_brute_force(rules in rules(path_rule(), 5)) {
+        check_dead_rules(&setup(&rules).policy, &all_file_calls())?;
+    }
+
+    #[test]
+    fn command_diffs_agree_with_brute_force(shared in rules(bash_rule(), 4), old in rules(bash_rule(), 1), new in rules(bash_rule(), 1)) {
+        check_diff(&[shared.clone(), old].concat(), &[shared, new].concat(), &all_commands())?;
+    }
+
+    #[test]
+    fn path_diffs_agree_with_brute_force(shared in rules(path_rule(), 3), old in rules(path_rule(), 1), new in rules(path_rule(), 1)) {
+        check_diff(&[shared.clone(), old].concat(), &[shared, new].concat(), &all_file_calls())?;
+    }
+}
