@@ -124,6 +124,10 @@ fn check_diff(old: &Rules, new: &Rules, calls: &[Call]) -> Result<(), TestCaseEr
     for (call, (before, after)) in
         calls.iter().zip(before.into_iter().zip(after)).filter(|(_, (before, after))| before != after)
     {
+        // An Edit allow can stand in for a Read allow in the project, where reads run either way.
+        if call.tool == "Read" && before.min(after) == Verdict::Unmatched {
+            continue;
+        }
         let direction = if after > before { Relation::Wider } else { Relation::Narrower };
         prop_assert!(
             relation == direction || relation == Relation::Mixed,

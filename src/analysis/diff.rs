@@ -60,6 +60,8 @@ pub struct Diff<'a> {
     pub settings: Vec<SettingChange>,
     /// Changed rules about which nothing could be proved.
     pub unproved: Vec<&'a Rule>,
+    /// Whether those could make the new side narrower, and whether wider.
+    could_be: [bool; 2],
 }
 
 impl Diff<'_> {
@@ -68,8 +70,8 @@ impl Diff<'_> {
             self.changes.iter().any(|it| it.is_wider() == wider) || self.settings.iter().any(|it| it.wider == wider)
         };
         match (has(true), has(false)) {
+            (wider, narrower) if self.could_be[1] && !wider || self.could_be[0] && !narrower => Relation::Unknown,
             (true, true) => Relation::Mixed,
-            _ if !self.unproved.is_empty() => Relation::Unknown,
             (true, false) => Relation::Wider,
             (false, true) => Relation::Narrower,
             (false, false) => Relation::Same,
@@ -145,6 +147,12 @@ impl<'a> Comparer<'a> {
         Some(verdicts)
     }
 
+    /// A new allow, or a deny or ask that is gone, can only widen; the others can only narrow.
+    fn give_up(&mut self, side: usize, rule: &'a Rule) {
+        self.diff.could_be[usize::from(rule.is_allow() == (side == 1))] = true;
+        self.diff.unproved.push(rule);
+    }
+
     fn other(&mut self, side: usize, id: RuleId) {
         let (policy, places) = (self.sides[side], self.query(side).places);
         let rule = &policy.rules[id];
@@ -158,7 +166,7 @@ impl<'a> Comparer<'a> {
         for call in instances(rule, &self.filler, places) {
             let decisions = self.decisions(&call, false);
             let verdicts = [decisions[0].verdict, decisions[1].verdict];
-            let is_open = rule.command().is_some_and(|pattern| pattern.form != Form::Exact)
+            let is_open = rule.command().is_some_and(|pattern| pattern.bare() != call.subject())
                 && standing(rule, id, &call, &decisions[side]) == Standing::Unproved
                 && !matches!(decisions[side].cause, Cause::Check(Check::Suspended | Check::Hazard(Hazard::Fragment)))
                 && !self.is_matched_alike(&decisions[1 - side], 1 - side, rule);
@@ -176,7 +184,7 @@ impl<'a> Comparer<'a> {
             match self.replay(example) {
                 Some(verdicts) => shown.push(verdicts),
                 None if !shown.is_empty() || !is_open && !self.could_pass_path_check(side, &call) => {}
-                None => return self.diff.unproved.push(rule),
+                None => return self.give_up(side, rule),
             }
         }
     }
@@ -237,7 +245,9 @@ impl<'a> Comparer<'a> {
                 }
             }
         }
-        self.diff.unproved.extend(is_unproved.then_some(rule));
+        if is_unproved {
+            self.give_up(side, rule);
+        }
     }
 }
 

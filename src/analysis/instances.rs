@@ -84,7 +84,10 @@ impl Filler {
 /// Calls that stand for a rule other than a path rule. If other rules settle all of these, they settle every call
 /// that the rule matches.
 pub fn instances(rule: &Rule, filler: &Filler, places: &Places) -> Vec<Call> {
-    let tool = rule.tool.fill(|_| filler.word());
+    let mut tool = rule.tool.fill(|_| filler.word());
+    if tool.strip_prefix("mcp__").is_some_and(|server| !server.contains("__")) {
+        tool = rule.tool.fill(|_| format!("{0}__{0}", filler.word()));
+    }
     let mut calls = match &rule.pattern {
         Pattern::Any { .. } => {
             let mut names: Vec<_> =

@@ -9,6 +9,7 @@ mod options;
 mod stream;
 mod suggest;
 
+use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 use std::sync::LazyLock;
@@ -102,7 +103,7 @@ fn on_large_stack() -> Result<Status> {
 }
 
 fn run() -> Result<Status> {
-    let cli = Cli::parse_from(options::spread_lists(std::env::args_os()));
+    let cli = Cli::parse_from(subcommand_first(options::spread_lists(std::env::args_os())));
     match cli.command {
         None => check::run(&cli.check),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
@@ -118,6 +119,18 @@ fn run() -> Result<Status> {
             Ok(Status::Success)
         }
     }
+}
+
+/// `permtest --mode plan lint` means `permtest lint --mode plan`, and not that RULES is called `lint`.
+fn subcommand_first(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let mut at = 1;
+    while let Some(option) = arguments.get(at).and_then(|word| word.to_str()).filter(|word| word.starts_with("--")) {
+        at += if option == "--literal" || option.contains('=') { 1 } else { 2 };
+    }
+    if arguments.get(at).and_then(|word| word.to_str()).is_some_and(Command::has_subcommand) {
+        arguments[1..=at].rotate_right(1);
+    }
+    arguments
 }
 
 /// Runs `write` on standard output.

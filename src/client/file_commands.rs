@@ -44,8 +44,12 @@ const FIND_PATH_FLAGS: &[&str] = &["-path", "-ipath", "-wholename", "-newer", "-
 const STREAMS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
 /// Whether a rule for a program also approves it behind `xargs`, which hands it arguments that nobody has checked.
-pub fn is_safe_behind_xargs(program: &str) -> bool {
-    !WRITERS.lists(program) && !matches!(program, "sed" | "awk" | "sort" | "uniq" | "cd" | "rg" | "file")
+pub fn is_safe_behind_xargs(words: &[Word]) -> bool {
+    let Some(program) = words.first().map(Word::text) else { return false };
+    let is_git_on_files = program == "git" && paths(words).is_some();
+    !is_git_on_files
+        && !WRITERS.lists(program)
+        && !matches!(program, "sed" | "awk" | "sort" | "uniq" | "cd" | "rg" | "file")
 }
 
 /// Whether a command that names no path reads the current folder.

@@ -81,9 +81,9 @@ impl Judge<'_> {
         if let Some(first) = script.parts.first().filter(|first| outline.starts_with(first.text)) {
             // Only the first command loses its variables and wrappers.
             let command = wrappers::checked_command(first.command());
-            if let Some(program) = command.first() {
-                let rest =
-                    &first.text_from(first.words.len() - command.len())[program.raw.len().min(first.text.len())..];
+            if let Some(program) = command.first()
+                && let Some(rest) = first.text_from(first.words.len() - command.len()).strip_prefix(program.raw)
+            {
                 let unwrapped = [program.text(), rest, &outline[first.text.len()..]].concat();
                 let written = std::mem::replace(&mut outline, unwrapped);
                 if written != outline && !exact {
@@ -115,8 +115,9 @@ impl Judge<'_> {
             let words = &part.words[at..];
             text = allow_text(words, part.text_from(at));
             let program = words[0].text();
-            let after_quoted =
-                text.strip_prefix(words[0].raw).filter(|_| words[0].raw != program && !words[0].is_assignment());
+            let after_quoted = text
+                .strip_prefix(words[0].raw)
+                .filter(|_| words[0].raw != program && !words[0].is_assignment() && !program.contains(' '));
             if after_quoted.is_none() || !is_wrapped {
                 found = found.and(self.commands(index, &text, |_| true));
             }
@@ -124,7 +125,7 @@ impl Judge<'_> {
                 found = found.and(self.commands(index, &[program, rest].concat(), |_| true));
             }
             if let Some(wrapped) = text.strip_prefix("xargs ")
-                && words.get(1).is_some_and(|it| file_commands::is_safe_behind_xargs(it.text()))
+                && file_commands::is_safe_behind_xargs(&words[1..])
                 && !self.reads_blindly(words)
             {
                 found = found.and(self.commands(index, wrapped, |pattern| pattern.form != Form::Exact));

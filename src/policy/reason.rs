@@ -94,7 +94,9 @@ impl Decision {
             (Cause::Check(check), _, Some(allow)) => {
                 format!("{} is not honoured ({}{}): {}", text(allow), check.name(), after(", "), check.explanation())
             }
-            (Cause::Check(check), ..) => format!("no rule matched{}: {}", after(" "), check.explanation()),
+            (Cause::Check(check), ..) => {
+                format!("no rule matched ({}{}): {}", check.name(), after(", "), check.explanation())
+            }
             (Cause::BuiltIn(approval), ..) => format!("no rule matched; {}", approval.explanation()),
             (Cause::Unanalysed(why), ..) => format!("not analysed: {why}"),
             (Cause::Rule | Cause::NoRule, ..) => format!("no rule matched{}", after(" ")),

@@ -17,7 +17,7 @@ use crate::rule::RuleId;
 const MOST_GROUPS: usize = 100_000;
 const MOST_CAUSES_SHOWN: usize = 8;
 const BAR_COLUMNS: usize = 40;
-const CALL_COLUMNS: usize = 36;
+const RULE_COLUMNS: usize = 22;
 
 struct Group {
     call: String,
@@ -92,15 +92,10 @@ impl History {
                 group.count,
                 page.paint(pad(group.verdict.name(), 10), verdict_style(group.verdict))
             );
-            let room = WIDTH - digits - 14;
+            let columns = WIDTH - digits - 16 - RULE_COLUMNS;
             let rule = group.rule.map_or(NO_RULE.into(), |id| safe(&policy.rules[id].text));
-            let rule = shorten(&rule, room - CALL_COLUMNS - 2);
-            let columns = room - super::text::width(&rule) - 2;
-            page.line(format_args!(
-                "{lead}{}  {}",
-                pad(&shorten(&group.call, columns), columns),
-                page.paint(&rule, DIM)
-            ))?;
+            let (call, rule) = (pad(&shorten(&group.call, columns), columns), shorten(&rule, RULE_COLUMNS));
+            page.line(format_args!("{lead}{call}  {}", page.paint(rule, DIM)))?;
         }
         if self.unlisted > 0 {
             page.paragraph(

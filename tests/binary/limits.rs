@@ -28,6 +28,13 @@ fn a_command_past_the_limits_is_unknown_and_costs_no_other_verdict() {
 }
 
 #[test]
+fn found_by_fuzzing() {
+    let commands = ["fil=it w1+`1)) v", "env J=1 tailR'ree #D 1 /ws/app/C", ">>DD>Xsh `"];
+    let run = Scratch::new().file("r.txt", "deny Bash(a && b)").pipe("r.txt - --format tsv", bash_calls(&commands));
+    assert_eq!((run.code, run.column(0)), (0, vec!["unmatched"; 3]));
+}
+
+#[test]
 fn patterns_do_not_backtrack() {
     let scratch = Scratch::new();
     let rules = [format!("Bash({}b)", "a*".repeat(40)), format!("Read({}b)", "*?a".repeat(40))];

@@ -102,6 +102,11 @@ fn levels_and_switches_set_the_exit_code() {
 }
 
 #[test]
+fn options_may_come_before_the_subcommand() {
+    assert_eq!(Scratch::with_examples().run("--mode plan --literal lint examples/rules.txt").code, 1);
+}
+
+#[test]
 fn a_search_past_its_budget_says_unknown() {
     let permissions = json!({ "deny": hard_path_rules() });
     let run = Scratch::new().settings("s.json", permissions).run("lint s.json --format json").json();
