@@ -129,14 +129,12 @@ impl Judge<'_> {
             return ruling;
         }
         for redirection in &part.redirections {
-            if has_moved {
+            if has_moved && (redirection.writes || !redirection.target.text().starts_with('/')) {
                 ruling.object(Check::FilesElsewhere, part.text);
             }
             self.path(
                 redirection.target.text(),
-                if redirection.writes { Use::Output } else { Use::Input },
-                has_moved,
-                moves,
+                if redirection.writes { Use::Output } else { Use::Input }, has_moved && redirection.writes, moves,
                 &mut ruling,
             );
         }
