@@ -77,6 +77,14 @@ pub fn join(folder: &str, path: &str) -> String {
     if !path.starts_with('/') {
         joined.push_str(folder.trim_end_matches('/'));
     }
+    // Most paths have no `.`, `..` or doubled slash, and are copied whole.
+    let bytes = path.as_bytes();
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    let odd = pairs.fold(0, |odd, (&a, &b)| odd | u8::from((a == b'/') & ((b == b'/') | (b == b'.'))));
+    if odd == 0 && !path.is_empty() && !path.starts_with('.') && !path.ends_with('/') {
+        joined.extend([if path.starts_with('/') { "" } else { "/" }, &path]);
+        return joined;
+    }
     for name in path.split('/') {
         match name {
             "" | "." => {}

@@ -8,17 +8,17 @@ use serde::Serialize;
 
 use super::dead::{Standing, standing};
 use super::instances::{Filler, instances};
+use super::path_examples::{natural_path, path_call};
 use super::path_proof::{Budget, Proof, Rivals, prove, roles};
+use super::setting_changes::{SettingChange, setting_changes};
 use crate::call::Call;
 use crate::client::hazards::Hazard;
-use crate::client::modes::{Mode, Switches};
+use crate::client::modes::Mode;
 use crate::input::setup::Setup;
 use crate::pattern::command::Form;
-use crate::pattern::path::{Anchor, PathPattern, Segment, Token};
-use crate::places::{Places, is_within, join};
+use crate::pattern::path::{Anchor, PathPattern};
 use crate::policy::{Cause, Check, Decision, Policy, Query, Verdict};
 use crate::rule::{Rule, RuleId};
-use crate::shell::quote;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -42,15 +42,6 @@ impl Change {
     pub fn is_wider(&self) -> bool {
         self.new.verdict > self.old.verdict
     }
-}
-
-/// A change in a setting other than the rules.
-#[derive(Debug, Serialize)]
-pub struct SettingChange {
-    pub setting: &'static str,
-    pub old: Option<String>,
-    pub new: Option<String>,
-    pub wider: bool,
 }
 
 #[derive(Debug, Default)]
@@ -249,89 +240,4 @@ impl<'a> Comparer<'a> {
             self.give_up(side, rule);
         }
     }
-}
-
-fn path_call(tool: &str, rule: &Rule, path: &str, places: &Places) -> Call {
-    let shown = if is_within(path, &places.cwd) || is_within(path, &places.home) {
-        places.abbreviate(path)
-    } else {
-        path.to_owned()
-    };
-    match (tool, rule.tool_name()) {
-        ("Bash", "Read") => Call::bash(&format!("cat {}", quote(path))),
-        ("Bash", _) => {
-            Call::bash(&format!("echo text > {}", quote(if shown.starts_with('~') { path } else { &shown })))
-        }
-        _ => Call::new(tool, &shown),
-    }
-}
-
-/// An everyday path that a pattern is likely to match.
-fn natural_path(root: &str, pattern: &PathPattern, rule: &Rule) -> String {
-    let names = pattern
-        .segments
-        .iter()
-        .filter_map(|segment| if let Segment::Name(tokens) = segment { Some(tokens) } else { None });
-    let spell = |token: &Token| match token {
-        Token::Char(char) => char.to_string(),
-        Token::Class { negated: false, ranges } => ranges.iter().take(1).map(|range| range.start()).collect(),
-        Token::Class { .. } => "a".to_owned(),
-        Token::Star => "example".to_owned(),
-    };
-    let mut names: Vec<String> = names.map(|tokens| tokens.iter().map(spell).collect()).collect();
-    let written = rule.content().unwrap_or_default();
-    for name in &mut names {
-        // Patterns are held in lower case.
-        written.split('/').find(|it| it.to_lowercase() == *name).into_iter().for_each(|spelt| spelt.clone_into(name));
-    }
-    if pattern.folder_only || written.ends_with("/**") && written.len() > 4 {
-        names.push("example.txt".to_owned());
-    }
-    join(root, &names.join("/"))
-}
-
-fn setting_changes(old: &Setup, new: &Setup) -> Vec<SettingChange> {
-    let mut changes = Vec::new();
-    let [old_mode, new_mode] = [old, new].map(Setup::declared_mode);
-    let [before, after] = [old_mode, new_mode].map(|mode| mode.unwrap_or(Mode::Default).latitude());
-    if old_mode != new_mode {
-        let [old, new] = [old_mode, new_mode].map(|mode| mode.map(|mode| mode.name().to_owned()));
-        // With no mode set a terminal starts in auto mode, so dropping `default` widens.
-        changes.push(SettingChange {
-            setting: "defaultMode",
-            old,
-            new,
-            wider: after > before || after == before && new_mode.is_none(),
-        });
-    }
-    let [old, new] = [old, new].map(|setup| &setup.policy.context);
-    for (from, to, wider) in [(old, new, true), (new, old, false)] {
-        for folder in to.places.added.iter().filter(|folder| !from.places.is_working(folder)) {
-            let folder = Some(to.places.abbreviate(folder));
-            let (old, new) = if wider { (None, folder) } else { (folder, None) };
-            changes.push(SettingChange { setting: "additionalDirectories", old, new, wider });
-        }
-    }
-    // Each of these narrows when it is on.
-    let named = |switches: Switches| {
-        [
-            ("blockReadsOutsideWorkingDirectories", switches.block_reads_outside, "true"),
-            ("blockWritesOutsideWorkingDirectories", switches.block_writes_outside, "true"),
-            ("denyInsteadOfPrompting", switches.deny_instead_of_prompting, "true"),
-            ("useAutoModeDuringPlan", switches.no_classifier_in_plan, "false"),
-            ("disableAutoMode", switches.auto_disabled, "disable"),
-            ("disableBypassPermissionsMode", switches.bypass_disabled, "disable"),
-        ]
-    };
-    for ((setting, was_on, value), (_, is_on, _)) in named(old.switches).into_iter().zip(named(new.switches)) {
-        if was_on != is_on {
-            changes.push(SettingChange {
-                setting,
-                old: was_on.then(|| value.into()),
-                new: is_on.then(|| value.into()),
-                wider: was_on,
-            });
-        }
-    }
-    changes
 }

@@ -8,7 +8,7 @@ use clap::{Args, ColorChoice, ValueEnum};
 use serde_json::{Map, Value};
 
 use super::options::{FailOn, Options};
-use super::{Status, report_dropped, report_files, stream, tell, with_page};
+use super::{Status, report_dropped, report_files, report_skipped, stream, tell, with_page};
 use crate::analysis::coverage::Coverage;
 use crate::analysis::near_miss::NearMisses;
 use crate::input::calls::{Calls, Item, Kind};
@@ -90,6 +90,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         if has_findings || arguments.fail_on != FailOn::Never { lint::unreachable(&setup) } else { Vec::new() };
     let mut status = if has_findings { report_dropped(&setup) } else { report_files(&setup) };
     if !has_findings {
+        // A deny that fails must not do so silently.
+        report_skipped(setup.policy.rules.iter().filter(|rule| !rule.is_allow() && findings.is_empty()));
         // The reason for a failure must be somewhere.
         let reached =
             findings.iter().filter(|it| it.rule.is_some() && arguments.fail_on.is_reached(std::slice::from_ref(it)));
@@ -161,7 +163,10 @@ fn judge(calls: Calls, setup: &Setup, arguments: &Arguments, page: &mut Page, to
                     Format::Jsonl => (b"", b"\n"),
                     _ => (b"", b""),
                 };
-                [before, &record, after].iter().try_for_each(|bytes| page.raw().write_all(bytes))?;
+                [before, &record, after]
+                    .iter()
+                    .filter(|bytes| !bytes.is_empty())
+                    .try_for_each(|bytes| page.raw().write_all(bytes))?;
             }
         }
         totals.add(&entry, &decision, setup, (&name, line));

@@ -6,9 +6,8 @@ use anyhow::{Result, bail};
 use clap::{Args, ColorChoice};
 
 use super::options::Options;
-use super::{Status, report_files, tell, with_page};
+use super::{Status, report_files, report_skipped, with_page};
 use crate::report;
-use crate::rule::Pattern;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -28,11 +27,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         );
     }
     let status = report_files(&setup);
-    for rule in file.iter().flat_map(|file| &file.rules) {
-        if let Pattern::Broken(defect) = rule.pattern {
-            tell("warning", &format!("{}: {rule} can never fire: {}", rule.location, defect.explanation()));
-        }
-    }
+    report_skipped(file.iter().flat_map(|file| &file.rules));
     if file.is_none_or(|file| file.drop_reason().is_none()) {
         let permissions = file.map(|file| file.permissions_block()).unwrap_or_default();
         with_page(ColorChoice::Never, |page| Ok(report::block::export(page.raw(), &permissions)?))?;

@@ -19,6 +19,7 @@ use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use crate::input::setup::Setup;
 use crate::report::text::{Page, safe};
+use crate::rule::{Pattern, Rule};
 
 static VERSION: LazyLock<String> =
     LazyLock::new(|| format!("{} (Claude Code {})", env!("CARGO_PKG_VERSION"), crate::client::RELEASE));
@@ -172,4 +173,13 @@ fn report_files(setup: &Setup) -> Status {
         tell("warning", &format!("{first}: rules with no behaviour and no header are taken as allow"));
     }
     report_dropped(setup)
+}
+
+/// Likewise, for rules that the client skips.
+fn report_skipped<'a>(rules: impl Iterator<Item = &'a Rule>) {
+    for rule in rules {
+        if let Pattern::Broken(defect) = rule.pattern {
+            tell("warning", &format!("{}: {rule} can never fire: {}", rule.location, defect.explanation()));
+        }
+    }
 }

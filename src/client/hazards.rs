@@ -59,7 +59,12 @@ impl Hazard {
 }
 
 pub fn hazard(words: &[Word]) -> Option<Hazard> {
-    let is_environ = |text: &str| text.len() > 13 && text.contains("/environ") && text.contains("/proc/");
+    let is_environ = |text: &str| {
+        text.len() > 13
+            && memchr::memchr(b'v', text.as_bytes()).is_some()
+            && text.contains("/environ")
+            && text.contains("/proc/")
+    };
     if words.iter().any(|word| is_environ(word.text())) {
         return Some(Hazard::Environment);
     }

@@ -171,7 +171,7 @@ fn is_plain_jq(arguments: &[Word]) -> bool {
 }
 
 fn has_only_sed_switches(arguments: &[Word], letters: &str) -> bool {
-    let mut flags = arguments.iter().map(Word::text).filter(|text| is_flag(text));
+    let mut flags = arguments.iter().map(Word::text).filter(|text| is_flag(text) && *text != "--");
     flags.all(|flag| {
         SED_SWITCHES.lists(flag)
             || flag == "--in-place" && letters.contains('i')

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use rustc_hash::FxHashSet;
 
-use super::chunks::{Chunk, Chunks, lines};
+use super::chunks::{Chunk, Chunks, count_lines, lines};
 use super::commands::{self, Entry};
 use super::transcript::{self, CallId, Event};
 use crate::source::{self, NOT_TEXT, NOT_UTF8};
@@ -126,7 +126,8 @@ impl Calls {
             self.started = lines(&bytes).find_map(|line| transcript::cwd_of(str::from_utf8(line).ok()?)).map(Arc::from);
         }
         let first_line = self.next_line;
-        self.next_line += lines(&bytes).count();
+        // Nothing names the lines of a transcript, and this runs on one thread.
+        self.next_line += if self.kind == Kind::Transcript { 0 } else { count_lines(&bytes) };
         Ok(Some(Batch { bytes, first_line, started: self.started.clone() }))
     }
 
@@ -161,12 +162,12 @@ impl Calls {
 impl Batch {
     /// The items, and how many lines of a transcript were skipped.
     fn items<T>(self, kind: Kind, work: impl Fn(&Entry) -> T) -> (Vec<Item<T>>, usize) {
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(self.bytes.len() / 128);
         let mut skipped = 0;
         for (bytes, line) in
             lines(&self.bytes).zip(self.first_line..).filter(|(bytes, _)| !bytes.trim_ascii().is_empty())
         {
-            let text = str::from_utf8(bytes).map_err(|_| NOT_UTF8);
+            let text = simdutf8::basic::from_utf8(bytes).map_err(|_| NOT_UTF8);
             let call = |id, entry: Entry| Item::Call { result: work(&entry), entry, line, id };
             if kind == Kind::Transcript {
                 let mut emit = |event| {

@@ -63,6 +63,11 @@ impl<R: Read> Chunks<R> {
     }
 }
 
+pub(super) fn count_lines(bytes: &[u8]) -> usize {
+    let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
+    memchr::memchr_iter(b'\n', bytes).count() + lone_returns.count()
+}
+
 /// The lines of a chunk, without their ends: LF, CRLF or CR.
 pub(super) fn lines(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {

@@ -81,7 +81,8 @@ pub(super) fn read(file: &mut RulesFile, reading: Reading) -> Result<()> {
                     Behavior::Allow
                 }
             };
-            file.add_rule(&text, behavior, source.span_of(spelling), reading.dialect)?;
+            // Web pages put no-break spaces in what is copied from them.
+            file.add_rule(&text.replace('\u{a0}', " "), behavior, source.span_of(spelling), reading.dialect)?;
         }
         if closes_list {
             header = None;

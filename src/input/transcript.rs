@@ -154,6 +154,7 @@ fn parse_nested(
                 let entry = Entry { cwd, ..Call { tool, input: block.input.unwrap_or_default() }.into() };
                 emit(Event::Call((!block.id.is_empty()).then(|| CallId::new(&block.id)), entry));
             }
+            ("tool_use", None) => return Err(Unreadable),
             ("tool_result", _)
                 if block.is_error == Some(true) && (is_refused || block.content.is_some_and(says_no)) =>
             {

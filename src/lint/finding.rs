@@ -55,6 +55,8 @@ pub enum Code {
     MisleadingPath,
     /// A star does not mean what it seems to
     MisleadingStar,
+    /// A rule holds a no-break or invisible space
+    OddSpace,
     /// An allow rule lets any code run
     AllowsAnything,
     /// An allow rule covers a whole MCP server

@@ -22,6 +22,16 @@ const LONGER_NAMES: &[(&str, &str)] = &[
 pub(super) fn check(policy: &Policy, id: RuleId) -> Option<Finding> {
     let rule = &policy.rules[id];
     let content = rule.content().filter(|_| policy.context.dialect == Dialect::Client)?;
+    if content.contains(['\u{a0}', '\u{200b}', '\u{feff}']) {
+        let finding = Finding::on(
+            policy,
+            id,
+            Code::OddSpace,
+            Severity::for_failed(rule),
+            "has a no-break or invisible space, which only matches itself",
+        );
+        return Some(finding.repair(rule.text.replace('\u{a0}', " ").replace(['\u{200b}', '\u{feff}'], "")));
+    }
     match rule.command() {
         Some(pattern) => star(policy, id, pattern, content),
         None => path(policy, id, rule.path()?.anchor, content),

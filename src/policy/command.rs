@@ -1,5 +1,7 @@
 //! Decides a Bash command: the order in which rules and built-in checks have their say.
 
+use std::borrow::Cow;
+
 use super::command_forms::has_too_many_wrappers;
 use super::command_paths::{Moves, gravity};
 use super::decision::Ruling;
@@ -11,8 +13,9 @@ use crate::client::table::Table;
 use crate::client::tools::ToolKind;
 use crate::client::wrappers::checked_command;
 use crate::client::{hazards, interpreters, read_only};
+use crate::pattern::command::collapse;
 use crate::rule::{Behavior, RuleId};
-use crate::shell::{self, Obstacle, Part, Script};
+use crate::shell::{self, Obstacle, Part, Script, Word};
 
 /// The first of each kind of finding over a command's parts.
 #[derive(Default)]
@@ -50,6 +53,11 @@ impl Judge<'_> {
                 .deny
                 .map_or(Cause::Unanalysed("the command is too long or too deeply nested").into(), Ruling::rule);
         };
+        let has_loose_edge =
+            |word: &Word| word.text().is_empty() || word.text().starts_with(' ') || word.text().ends_with(' ');
+        self.is_spaced_oddly = matches!(collapse(text), Cow::Owned(_))
+            || script.obstacle.is_some()
+            || script.parts.iter().flat_map(|part| &part.words).any(has_loose_edge);
         let mut findings = Findings::default();
         let mut moves = self.moves(&script);
         // An exact rule for all that stands between two pipes approves each command in it.
@@ -192,7 +200,10 @@ impl Judge<'_> {
         let is_moot = script.is_opaque() && self.query.detail == Detail::Verdict;
         let (grants, unwrapped) = if is_moot { Default::default() } else { self.grants(part) };
         let grants = grants.and(piped);
-        let hazard = hazards::hazard(part.command()).map(|hazard| about_part(Ruling::check(Check::Hazard(hazard))));
+        let hazard = (!is_moot)
+            .then(|| hazards::hazard(part.command()))
+            .flatten()
+            .map(|hazard| about_part(Ruling::check(Check::Hazard(hazard))));
         let approval = match grants.allow {
             Some(rule) => Ruling::rule(rule),
             None if is_moot => Cause::NoRule.into(),

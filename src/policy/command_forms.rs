@@ -16,7 +16,7 @@ impl Judge<'_> {
         if index.is_empty() {
             return Found::default();
         }
-        let collapsed = collapse(text);
+        let collapsed = if self.is_spaced_oddly { collapse(text) } else { Cow::Borrowed(text) };
         let test = |rule: &Rule| rule.command().is_some_and(|it| admits(it) && it.matches(text, &collapsed));
         self.search(index, &collapsed, test)
     }
@@ -151,7 +151,7 @@ fn unquoted<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
     let length = words.iter().map(|word| word.text().len() + 1).sum::<usize>() - 1;
     if length == written.len()
         && words.iter().all(|word| word.text().len() == word.raw.len())
-        && !written.contains(['\t', '$'])
+        && memchr::memchr2(b'\t', b'$', written.as_bytes()).is_none()
     {
         return Cow::Borrowed(written);
     }

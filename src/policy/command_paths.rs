@@ -134,7 +134,9 @@ impl Judge<'_> {
             }
             self.path(
                 redirection.target.text(),
-                if redirection.writes { Use::Output } else { Use::Input }, has_moved && redirection.writes, moves,
+                if redirection.writes { Use::Output } else { Use::Input },
+                has_moved && redirection.writes,
+                moves,
                 &mut ruling,
             );
         }
@@ -191,6 +193,9 @@ impl Judge<'_> {
     /// Looks for a deny on a path, both where the command starts and where it has moved to.
     fn deny_path(&mut self, written: &str, access: Access, moves: &Moves, ruling: &mut PathRuling) {
         let places = self.query.places;
+        if !self.policy.index.denies_paths {
+            return;
+        }
         for folder in std::iter::once(&places.cwd).chain(&moves.folders) {
             let target = self.target(places.resolve_from(folder, written));
             let noted = self.matches.len();
@@ -209,9 +214,9 @@ impl Judge<'_> {
     /// `is_refused` says that the part already asks, so that only a deny can add anything.
     fn path(&mut self, written: &str, usage: Use, is_refused: bool, moves: &Moves, ruling: &mut PathRuling) {
         let writes = matches!(usage, Use::Output | Use::Operand(Access::Write));
-        let has_glob = written.contains(['*', '?', '[', '{']);
+        let has_glob = written.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{'));
         let is_other_home = written.starts_with('~') && written.len() > 1 && !written.starts_with("~/");
-        if written.contains(['$', '`'])
+        if written.bytes().any(|byte| matches!(byte, b'$' | b'`'))
             || written.starts_with('=')
             || is_other_home
             || has_glob && usage != Use::Operand(Access::Read)

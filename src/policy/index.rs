@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::rule::RuleId;
 
 /// Later bytes rarely tell rules apart.
-const HEAD_BYTES: usize = 48;
+const HEAD_BYTES: usize = 32;
 const CROWD: usize = 64;
 /// Bounds how many needles can end at one place in a text.
 const NEEDLE_BYTES: usize = 24;
@@ -91,16 +91,16 @@ impl Index {
 
     /// The rules that could match and were filed by their start, as those without a needle are.
     pub fn anchored(&self, text: &str) -> Vec<RuleId> {
-        let mut found = self.nodes[0].rules.clone();
+        let mut found = Vec::new();
+        let mut key = key(text);
         let mut node = 0;
-        for byte in key(text) {
-            let Some(child) = self.child(node, byte) else { break };
-            node = child;
+        loop {
             if !self.nodes[node].rules.is_empty() {
-                found.extend(&self.nodes[node].rules);
+                found.extend_from_slice(&self.nodes[node].rules);
             }
+            let Some(child) = key.next().and_then(|byte| self.child(node, byte)) else { return found };
+            node = child;
         }
-        found
     }
 
     /// The rules that could match, each once.

@@ -77,6 +77,8 @@ struct Judge<'a> {
     query: Query<'a>,
     matches: Vec<RuleId>,
     parts: Vec<PartDecision>,
+    /// Whether any spelling of the command could have a tab or two spaces in a row.
+    is_spaced_oddly: bool,
 }
 
 impl Policy {
@@ -104,7 +106,7 @@ impl Policy {
     }
 
     pub fn resolve(&self, call: &Call, query: Query) -> Decision {
-        let mut judge = Judge { policy: self, query, matches: Vec::new(), parts: Vec::new() };
+        let mut judge = Judge { policy: self, query, matches: Vec::new(), parts: Vec::new(), is_spaced_oddly: true };
         let ruling = judge.call(call);
         let Judge { mut matches, parts, .. } = judge;
         matches.sort_unstable_by_key(|&id| (self.rules[id].behavior, id));

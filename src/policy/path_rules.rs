@@ -1,5 +1,7 @@
 //! Which Read and Edit rules match a path.
 
+use std::borrow::Cow;
+
 use super::{Policy, Query};
 use crate::client::file_commands::Access;
 use crate::pattern::path::{Anchor, PathPattern};
@@ -16,7 +18,8 @@ impl Policy {
         if index.is_empty() {
             return Vec::new();
         }
-        let path = path.to_lowercase();
+        let is_lower = path.bytes().fold(0, |odd, byte| odd | u8::from(byte.is_ascii_uppercase() | (byte > 0x7f))) == 0;
+        let path = if is_lower { Cow::Borrowed(path) } else { Cow::Owned(path.to_lowercase()) };
         let mut found = index.candidates(&path);
         found.retain(|&id| !(query.ignores)(id) && self.covers(id, &path, query));
         found
@@ -24,9 +27,11 @@ impl Policy {
 
     fn covers(&self, id: RuleId, path: &str, query: Query) -> bool {
         let Some(pattern) = self.rules[id].path() else { return false };
-        let mut rests = self.roots(id, query.places).filter_map(|root| match root.chars().any(char::is_uppercase) {
-            true => below(path, &root.to_lowercase()),
-            false => below(path, root),
+        let mut rests = self.roots(id, query.places).filter_map(|root| {
+            match root.bytes().any(|byte| byte.is_ascii_uppercase() || byte > 0x7f) {
+                true => below(path, &root.to_lowercase()),
+                false => below(path, root),
+            }
         });
         rests.any(|rest| {
             pattern.covers(rest) && {

@@ -23,6 +23,7 @@ pub(super) struct RuleIndex {
     pub powershell: Index,
     pub read_paths: Index,
     pub edit_paths: Index,
+    pub denies_paths: bool,
     pub domains: Index,
     pub texts: Index,
     /// Every Read deny and ask that the client loads. Their mere presence makes it warier of commands.
@@ -54,6 +55,7 @@ impl RuleIndex {
                 }
                 Pattern::Path(pattern) if pattern.negated => index.negations.entry(list(rule)).or_default().push(id),
                 Pattern::Path(pattern) => {
+                    index.denies_paths |= rule.behavior == Behavior::Deny;
                     let paths = if rule.tool_name() == "Read" { &mut index.read_paths } else { &mut index.edit_paths };
                     paths.insert(id, "", &pattern.longest_literal());
                 }

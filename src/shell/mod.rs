@@ -1,7 +1,9 @@
 //! Takes a command apart into simple commands, words and redirections. Only this module knows the parser crate.
 
+mod commands;
 mod completion;
 mod obstacle;
+mod redirections;
 mod screen;
 mod statements;
 mod words;

@@ -2,8 +2,6 @@
 
 use super::Obstacle;
 
-const BLOCK: usize = 32;
-
 pub(super) fn screen(text: &str) -> Option<Obstacle> {
     let bytes = text.as_bytes();
     let is_suspect = |(at, &byte): (usize, &u8)| match byte {
@@ -27,16 +25,11 @@ pub(super) fn screen(text: &str) -> Option<Obstacle> {
         }
         _ => false,
     };
-    // Nearly every block has no byte that matters, and this test of a whole block is vectorised.
-    let matters = |byte: u8| {
-        u8::from((byte < 0x20) & (byte != b'\n') | (byte >= 0x7e) | (byte == b'\\') | (byte == b'=') | (byte == b'<'))
-    };
-    let mut blocks = bytes
-        .chunks(BLOCK)
-        .enumerate()
-        .filter(|(_, block)| block.iter().fold(0, |seen, &byte| seen | matters(byte)) != 0);
-    let has_suspect = blocks
-        .any(|(number, block)| (number * BLOCK..).zip(block).filter(|(_, byte)| matters(**byte) != 0).any(is_suspect));
+    // Few commands have a byte of the second kind, and the test for one is vectorised.
+    let is_unusual = |byte: u8| (byte < 0x20) & (byte != b'\n') | (byte >= 0x7e);
+    let has_suspect = memchr::memchr3_iter(b'\\', b'=', b'<', bytes).any(|at| is_suspect((at, &bytes[at])))
+        || bytes.iter().fold(0, |seen, &byte| seen | u8::from(is_unusual(byte))) != 0
+            && bytes.iter().enumerate().filter(|(_, byte)| is_unusual(**byte)).any(is_suspect);
     (has_suspect || has_quote_in_braces(bytes)).then_some(Obstacle::Quoting)
 }
 

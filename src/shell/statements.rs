@@ -2,13 +2,10 @@
 
 use rustc_hash::FxHashMap;
 use shuck_ast as ast;
-use shuck_ast::{
-    BinaryOp, BuiltinCommand, Command, CompoundCommand, ConditionalExpr, RedirectKind, Span, Stmt, StmtSeq,
-};
+use shuck_ast::{BinaryOp, Command, CompoundCommand, RedirectKind, Span, Stmt, StmtSeq};
 
 use super::screen::screen;
-use super::{Obstacle, Part, Redirection, Script, Word, offset_in};
-use crate::client::arguments::is_number;
+use super::{Obstacle, Part, Script, Word, offset_in};
 
 /// What the client knows of a variable that the command has set.
 pub(super) enum Binding {
@@ -321,152 +318,5 @@ impl<'a, 'h> Walker<'a, 'h> {
         }
         obstacle.into_iter().for_each(|obstacle| self.note(obstacle));
         bodies.into_iter().for_each(|body| self.sequence(body));
-    }
-
-    fn condition(&mut self, expression: &ConditionalExpr, words: &mut Vec<Word<'a>>) {
-        match expression {
-            ConditionalExpr::Binary(binary) => {
-                self.condition(&binary.left, words);
-                words.push(Word::plain(self.slice(binary.op_span)));
-                self.condition(&binary.right, words);
-            }
-            ConditionalExpr::Unary(unary) => {
-                words.push(Word::plain(self.slice(unary.op_span)));
-                self.condition(&unary.expr, words);
-            }
-            ConditionalExpr::Parenthesized(inner) => self.condition(&inner.expr, words),
-            ConditionalExpr::Word(word) | ConditionalExpr::Regex(word) => words.push(self.word(word)),
-            ConditionalExpr::Pattern(pattern) => {
-                for part in &pattern.parts {
-                    if let ast::PatternPart::Word(word) = &part.kind {
-                        self.word(word);
-                    }
-                }
-                words.push(Word::plain(self.slice(pattern.span)));
-            }
-            ConditionalExpr::VarRef(reference) => words.push(Word::plain(self.slice(reference.span))),
-        }
-    }
-
-    fn command_words(
-        &mut self,
-        assignments: &[ast::Assignment],
-        name: Option<&ast::Word>,
-        arguments: &[ast::Word],
-    ) -> Vec<Word<'a>> {
-        let mut words = Vec::with_capacity(assignments.len() + 1 + arguments.len());
-        words.extend(assignments.iter().map(|assignment| self.assignment(assignment, name.is_none())));
-        if name.is_none() && assignments.len() > 1 {
-            self.note(Obstacle::Assignment);
-        }
-        for word in name.into_iter().chain(arguments) {
-            let word = self.argument(word, words.last());
-            words.push(word);
-        }
-        match words.get(assignments.len()) {
-            Some(program) if program.is_runtime => self.note(Obstacle::Variable),
-            Some(program) if program.text() == "read" => {
-                for name in words[assignments.len() + 1..].iter().filter(|word| !word.text().starts_with('-')) {
-                    self.variables.insert(name.text().to_owned(), Binding::Runtime);
-                }
-            }
-            _ => {}
-        }
-        words
-    }
-
-    fn declaration(&mut self, declaration: &ast::DeclClause) -> Vec<Word<'a>> {
-        let mut words: Vec<_> = declaration.assignments.iter().map(|prefix| self.assignment(prefix, false)).collect();
-        words.push(Word::plain(self.slice(declaration.variant_span)));
-        for operand in &declaration.operands {
-            words.push(match operand {
-                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => self.word(word),
-                ast::DeclOperand::Name(name) => Word::plain(self.slice(name.span)),
-                ast::DeclOperand::Assignment(assignment) => {
-                    let word = self.assignment(assignment, false);
-                    self.variables.insert(assignment.target.name.to_string(), self.binding(&word));
-                    word
-                }
-            });
-        }
-        words
-    }
-
-    fn builtin(&mut self, builtin: &BuiltinCommand) -> (Vec<Word<'a>>, usize, Span) {
-        let (name, assignments, first, rest, span) = match builtin {
-            BuiltinCommand::Break(it) => ("break", &it.assignments, &it.depth, &it.extra_args, it.span),
-            BuiltinCommand::Continue(it) => ("continue", &it.assignments, &it.depth, &it.extra_args, it.span),
-            BuiltinCommand::Return(it) => ("return", &it.assignments, &it.code, &it.extra_args, it.span),
-            BuiltinCommand::Exit(it) => ("exit", &it.assignments, &it.code, &it.extra_args, it.span),
-        };
-        let mut words: Vec<_> = assignments.iter().map(|prefix| self.assignment(prefix, false)).collect();
-        // The tree keeps no span for the name.
-        let from = assignments.last().map_or(span.start.offset(), |last| last.span.end.offset());
-        let rest_of_source = self.source.get(from..).unwrap_or_default();
-        words.push(Word::plain(rest_of_source.find(name).map_or(name, |at| &rest_of_source[at..at + name.len()])));
-        words.extend(first.iter().chain(rest).map(|word| self.word(word)));
-        (words, assignments.len(), span)
-    }
-
-    /// Notes what the client cannot check, and returns the redirections that name a file.
-    fn redirections(&mut self, redirects: &[ast::Redirect], is_chained: bool) -> Vec<Redirection<'a>> {
-        let mut files = Vec::new();
-        for redirect in redirects {
-            let target = match &redirect.target {
-                // The descriptor in `2>&1` has no span of its own.
-                ast::RedirectTarget::Word(word) if self.slice(word.span).is_empty() => {
-                    Word::plain(self.slice(redirect.span).rsplit('&').next().unwrap_or_default())
-                }
-                ast::RedirectTarget::Word(word) => self.word(word),
-                ast::RedirectTarget::Heredoc(heredoc) => {
-                    self.heredoc(heredoc, is_chained && redirects.len() > 1);
-                    continue;
-                }
-            };
-            let is_duplicate = matches!(redirect.kind, RedirectKind::DupOutput | RedirectKind::DupInput);
-            let is_unusual =
-                matches!(redirect.kind, RedirectKind::OutputBoth | RedirectKind::Clobber | RedirectKind::HereString);
-            self.script.is_elaborate |= is_unusual || redirect.fd.is_some_and(|fd| fd > 2);
-            if is_duplicate && is_number(target.text()) || redirect.kind == RedirectKind::HereString {
-                continue;
-            }
-            self.script.is_elaborate |= is_duplicate;
-            let is_expanded = target.is_runtime
-                || target.raw.starts_with('!')
-                || target.raw.contains(['$', '{']) && !target.raw.starts_with(['"', '\'']);
-            if is_expanded || is_duplicate && target.text() == "-" || redirect.kind == RedirectKind::ReadWrite {
-                self.note(Obstacle::Redirection);
-            }
-            if target.text() != "/dev/null" {
-                files.push(Redirection {
-                    writes: !matches!(redirect.kind, RedirectKind::Input | RedirectKind::DupInput),
-                    target,
-                });
-            }
-        }
-        files
-    }
-
-    fn heredoc(&mut self, heredoc: &ast::Heredoc, has_other_redirections_in_chain: bool) {
-        self.script.is_elaborate = true;
-        self.script.has_heredoc = true;
-        let after = self.source.get(heredoc.delimiter.span.end.offset()..).unwrap_or_default();
-        let rest_of_line = after.trim_start_matches([' ', '\t']);
-        if !heredoc.delimiter.quoted
-            || !(rest_of_line.is_empty() || rest_of_line.starts_with('\n'))
-            || has_other_redirections_in_chain
-        {
-            self.note(Obstacle::Heredoc);
-        }
-        for part in &heredoc.body.parts {
-            // The client does not look into backticks here.
-            if let ast::HeredocBodyPart::CommandSubstitution {
-                body,
-                syntax: ast::CommandSubstitutionSyntax::DollarParen,
-            } = &part.kind
-            {
-                self.nested(body);
-            }
-        }
     }
 }

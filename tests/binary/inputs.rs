@@ -18,7 +18,7 @@ fn every_spelling_of_a_rules_file_means_the_same() {
         "\"permissions\": {\n\"allow\": [\n\"Bash(echo \\\"a # b\\\")\",\n\"Read\"\n],\n\"deny\": [\"Bash(rm *)\"]\n}",
         "**Allow:**\n* `Bash(echo \"a # b\")`\n1. `Read`\n\n- deny: `Bash(rm *)`",
         "```\nallow Bash(echo \"a # b\"), Read\ndeny “Bash(rm *)”\n```",
-        "allow Bash(echo \"a # b\")\rallow Read\rdeny Bash(rm *)\r",
+        "allow Bash(echo \"a # b\")\rallow\u{a0}Read\rdeny Bash(rm\u{a0}*)\r",
     ] {
         assert_eq!(exported(rules), expected, "{rules}");
     }

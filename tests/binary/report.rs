@@ -118,7 +118,7 @@ fn no_report_prints_a_credential() {
 #[test]
 fn a_closed_pipe_is_no_error() {
     let scratch = Scratch::with_examples();
-    let mut child = scratch.command(&["examples/settings.json", "-", "--format", "jsonl"]).spawn().unwrap();
+    let mut child = scratch.command(&["examples/settings-new.json", "-", "--format", "jsonl"]).spawn().unwrap();
     drop(child.stdout.take());
     child.stdin.take().unwrap().write_all("git status\n".repeat(50_000).as_bytes()).ok();
     let output = child.wait_with_output().unwrap();

@@ -1,0 +1,94 @@
+//! Gathers the words of each kind of simple command.
+
+use shuck_ast as ast;
+use shuck_ast::{BuiltinCommand, ConditionalExpr, Span};
+
+use super::statements::{Binding, Walker};
+use super::{Obstacle, Word};
+
+impl<'a> Walker<'a, '_> {
+    pub(super) fn condition(&mut self, expression: &ConditionalExpr, words: &mut Vec<Word<'a>>) {
+        match expression {
+            ConditionalExpr::Binary(binary) => {
+                self.condition(&binary.left, words);
+                words.push(Word::plain(self.slice(binary.op_span)));
+                self.condition(&binary.right, words);
+            }
+            ConditionalExpr::Unary(unary) => {
+                words.push(Word::plain(self.slice(unary.op_span)));
+                self.condition(&unary.expr, words);
+            }
+            ConditionalExpr::Parenthesized(inner) => self.condition(&inner.expr, words),
+            ConditionalExpr::Word(word) | ConditionalExpr::Regex(word) => words.push(self.word(word)),
+            ConditionalExpr::Pattern(pattern) => {
+                for part in &pattern.parts {
+                    if let ast::PatternPart::Word(word) = &part.kind {
+                        self.word(word);
+                    }
+                }
+                words.push(Word::plain(self.slice(pattern.span)));
+            }
+            ConditionalExpr::VarRef(reference) => words.push(Word::plain(self.slice(reference.span))),
+        }
+    }
+
+    pub(super) fn command_words(
+        &mut self,
+        assignments: &[ast::Assignment],
+        name: Option<&ast::Word>,
+        arguments: &[ast::Word],
+    ) -> Vec<Word<'a>> {
+        let mut words = Vec::with_capacity(assignments.len() + 1 + arguments.len());
+        words.extend(assignments.iter().map(|assignment| self.assignment(assignment, name.is_none())));
+        if name.is_none() && assignments.len() > 1 {
+            self.note(Obstacle::Assignment);
+        }
+        for word in name.into_iter().chain(arguments) {
+            let word = self.argument(word, words.last());
+            words.push(word);
+        }
+        match words.get(assignments.len()) {
+            Some(program) if program.is_runtime => self.note(Obstacle::Variable),
+            Some(program) if program.text() == "read" => {
+                for name in words[assignments.len() + 1..].iter().filter(|word| !word.text().starts_with('-')) {
+                    self.variables.insert(name.text().to_owned(), Binding::Runtime);
+                }
+            }
+            _ => {}
+        }
+        words
+    }
+
+    pub(super) fn declaration(&mut self, declaration: &ast::DeclClause) -> Vec<Word<'a>> {
+        let mut words: Vec<_> = declaration.assignments.iter().map(|prefix| self.assignment(prefix, false)).collect();
+        words.push(Word::plain(self.slice(declaration.variant_span)));
+        for operand in &declaration.operands {
+            words.push(match operand {
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => self.word(word),
+                ast::DeclOperand::Name(name) => Word::plain(self.slice(name.span)),
+                ast::DeclOperand::Assignment(assignment) => {
+                    let word = self.assignment(assignment, false);
+                    self.variables.insert(assignment.target.name.to_string(), self.binding(&word));
+                    word
+                }
+            });
+        }
+        words
+    }
+
+    pub(super) fn builtin(&mut self, builtin: &BuiltinCommand) -> (Vec<Word<'a>>, usize, Span) {
+        let (name, assignments, first, rest, span) = match builtin {
+            BuiltinCommand::Break(it) => ("break", &it.assignments, &it.depth, &it.extra_args, it.span),
+            BuiltinCommand::Continue(it) => ("continue", &it.assignments, &it.depth, &it.extra_args, it.span),
+            BuiltinCommand::Return(it) => ("return", &it.assignments, &it.code, &it.extra_args, it.span),
+            BuiltinCommand::Exit(it) => ("exit", &it.assignments, &it.code, &it.extra_args, it.span),
+        };
+        let mut words: Vec<_> = assignments.iter().map(|prefix| self.assignment(prefix, false)).collect();
+        // The tree keeps no span for the name.
+        let from = assignments.last().map_or(span.start.offset(), |last| last.span.end.offset());
+        let rest_of_source = self.source.get(from..).unwrap_or_default();
+        words.push(Word::plain(rest_of_source.find(name).map_or(name, |at| &rest_of_source[at..at + name.len()])));
+        words.extend(first.iter().chain(rest).map(|word| self.word(word)));
+        (words, assignments.len(), span)
+    }
+}

@@ -1,0 +1,72 @@
+//! Reads the redirections and here-documents of a command.
+
+use shuck_ast as ast;
+use shuck_ast::RedirectKind;
+
+use super::statements::Walker;
+use super::{Obstacle, Redirection, Word};
+use crate::client::arguments::is_number;
+
+impl<'a> Walker<'a, '_> {
+    /// Notes what the client cannot check, and returns the redirections that name a file.
+    pub(super) fn redirections(&mut self, redirects: &[ast::Redirect], is_chained: bool) -> Vec<Redirection<'a>> {
+        let mut files = Vec::new();
+        for redirect in redirects {
+            let target = match &redirect.target {
+                // The descriptor in `2>&1` has no span of its own.
+                ast::RedirectTarget::Word(word) if self.slice(word.span).is_empty() => {
+                    Word::plain(self.slice(redirect.span).rsplit('&').next().unwrap_or_default())
+                }
+                ast::RedirectTarget::Word(word) => self.word(word),
+                ast::RedirectTarget::Heredoc(heredoc) => {
+                    self.heredoc(heredoc, is_chained && redirects.len() > 1);
+                    continue;
+                }
+            };
+            let is_duplicate = matches!(redirect.kind, RedirectKind::DupOutput | RedirectKind::DupInput);
+            let is_unusual =
+                matches!(redirect.kind, RedirectKind::OutputBoth | RedirectKind::Clobber | RedirectKind::HereString);
+            self.script.is_elaborate |= is_unusual || redirect.fd.is_some_and(|fd| fd > 2);
+            if is_duplicate && is_number(target.text()) || redirect.kind == RedirectKind::HereString {
+                continue;
+            }
+            self.script.is_elaborate |= is_duplicate;
+            let is_expanded = target.is_runtime
+                || target.raw.starts_with('!')
+                || target.raw.contains(['$', '{']) && !target.raw.starts_with(['"', '\'']);
+            if is_expanded || is_duplicate && target.text() == "-" || redirect.kind == RedirectKind::ReadWrite {
+                self.note(Obstacle::Redirection);
+            }
+            if target.text() != "/dev/null" {
+                files.push(Redirection {
+                    writes: !matches!(redirect.kind, RedirectKind::Input | RedirectKind::DupInput),
+                    target,
+                });
+            }
+        }
+        files
+    }
+
+    fn heredoc(&mut self, heredoc: &ast::Heredoc, has_other_redirections_in_chain: bool) {
+        self.script.is_elaborate = true;
+        self.script.has_heredoc = true;
+        let after = self.source.get(heredoc.delimiter.span.end.offset()..).unwrap_or_default();
+        let rest_of_line = after.trim_start_matches([' ', '\t']);
+        if !heredoc.delimiter.quoted
+            || !(rest_of_line.is_empty() || rest_of_line.starts_with('\n'))
+            || has_other_redirections_in_chain
+        {
+            self.note(Obstacle::Heredoc);
+        }
+        for part in &heredoc.body.parts {
+            // The client does not look into backticks here.
+            if let ast::HeredocBodyPart::CommandSubstitution {
+                body,
+                syntax: ast::CommandSubstitutionSyntax::DollarParen,
+            } = &part.kind
+            {
+                self.nested(body);
+            }
+        }
+    }
+}
