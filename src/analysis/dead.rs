@@ -196,8 +196,23 @@ impl<'a> Prover<'a> {
     fn by_instances(&self, id: RuleId, query: Query) -> Liveness {
         let without = Query { ignores: &|other| other == id || (query.ignores)(other), ..query };
         let mut found: Option<Liveness> = None;
+        // A wildcard that takes the pattern's first instance as it stands takes all the others with a star filled.
+        let mut has_plain_cover = false;
         for call in instances(&self.policy.rules[id], &self.filler, query.places) {
-            found = match (found, self.on_instance(id, &call, query, without)) {
+            let command = call.subject().unwrap_or_default();
+            let is_filled = is_plain(command) && command.contains(self.filler.word());
+            if has_plain_cover && is_filled {
+                continue;
+            }
+            let here = self.on_instance(id, &call, query, without);
+            has_plain_cover |= found.is_none()
+                && is_filled
+                && self.policy.rules[id].parameter.is_none()
+                && self.policy.rules[id].command().is_some()
+                && matches!(&here, Some(Liveness::Covered(by)) if by.iter().all(|&other| {
+                    self.policy.rules[other].command().is_some_and(|pattern| pattern.shape.matches(command))
+                }));
+            found = match (found, here) {
                 (_, Some(Liveness::Live)) => return Liveness::Live,
                 (Some(so_far), Some(here)) => Some(so_far.and(|| here)),
                 (so_far, here) => so_far.or(here),

@@ -167,6 +167,11 @@ impl Batch {
         for (bytes, line) in
             lines(&self.bytes).zip(self.first_line..).filter(|(bytes, _)| !bytes.trim_ascii().is_empty())
         {
+            // A transcript is cut off at its end, so the last line is always parsed.
+            let is_last = bytes.as_ptr_range().end >= self.bytes.trim_ascii_end().as_ptr_range().end;
+            if kind == Kind::Transcript && !is_last && transcript::is_plain_message(bytes) {
+                continue;
+            }
             let text = simdutf8::basic::from_utf8(bytes).map_err(|_| NOT_UTF8);
             let call = |id, entry: Entry| Item::Call { result: work(&entry), entry, line, id };
             if kind == Kind::Transcript {

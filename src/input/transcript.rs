@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -114,6 +116,21 @@ pub fn cwd_of(line: &str) -> Option<String> {
 
 pub fn is_line(line: &str) -> bool {
     serde_json::from_str::<Line>(line).is_ok()
+}
+
+/// Whether a line is plainly a whole message with neither a call nor a refusal in it, as most bytes of a history are.
+/// Searching is many times faster than parsing.
+pub fn is_plain_message(line: &[u8]) -> bool {
+    static FINDERS: LazyLock<[Finder; 3]> =
+        LazyLock::new(|| ["\"tool_use\"", "\"is_error\"", "\"role\""].map(Finder::new));
+    let [call, error, role] = &*FINDERS;
+    let value =
+        |at: usize, finder: &Finder| line[at + finder.needle().len()..].iter().find(|byte| !b": ".contains(byte));
+    line.starts_with(b"{")
+        && line.ends_with(b"}")
+        && call.find(line).is_none()
+        && role.find(line).is_some()
+        && error.find_iter(line).all(|at| value(at, error) == Some(&b'f'))
 }
 
 pub fn parse_line(line: &str, emit: &mut impl FnMut(Event)) -> Result<(), Unreadable> {

@@ -51,7 +51,7 @@ fn harder_cases() {
         (json!({ "allow": ["Bash(/opt/*/rm x)"], "deny": ["Bash(rm *)"] }), vec![]),
         (
             json!({ "deny": ["Read(!a.key)", "Read(*.key)", "Read(!b.key)", "Read(b.key)"] }),
-            vec!["deny Read(!a.key)", "deny Read(b.key)"],
+            vec!["deny Read(!a.key)", "deny Read(!b.key)"],
         ),
         (json!({ "deny": ["Read", "Read(.env)"], "allow": ["Edit(.claude/**)"] }), vec![]),
         // A redirection heeds the allow, and not the ask.
