@@ -9,6 +9,8 @@ pub struct Places {
     pub project: String,
     /// Where the call is made: the project, unless the session has moved.
     pub cwd: String,
+    /// Whether the project is the one that the rules were loaded for, and not just where permtest was run.
+    pub is_own_project: bool,
     pub home: String,
     /// Further working folders.
     pub added: Vec<String>,
@@ -17,7 +19,7 @@ pub struct Places {
 impl Places {
     pub fn new(project: &str, home: &str) -> Self {
         let project = join("/", project);
-        Self { cwd: project.clone(), project, home: join("/", home), added: Vec::new() }
+        Self { cwd: project.clone(), project, is_own_project: false, home: join("/", home), added: Vec::new() }
     }
 
     /// The same session, for a call made in `cwd`. A folder outside the project belongs to another session,
@@ -28,9 +30,10 @@ impl Places {
         }
         let cwd = join(&self.project, cwd);
         let started = started.map(|folder| join(&self.project, folder)).filter(|folder| is_within(&cwd, folder));
-        let is_ours = started.is_none() && self.is_working(&cwd) && self.project != "/";
+        // A subagent may start in a subfolder, and is no less in the project for that.
+        let is_ours = (started.is_none() || self.is_own_project) && self.is_working(&cwd) && self.project != "/";
         let project = if is_ours { self.project.clone() } else { started.unwrap_or_else(|| cwd.clone()) };
-        Cow::Owned(Self { project, cwd, home: self.home.clone(), added: self.added.clone() })
+        Cow::Owned(Self { project, cwd, ..self.clone() })
     }
 
     /// Makes a path absolute, as the client does: `~` is home, and the rest is under the current folder.
@@ -144,5 +147,8 @@ mod tests {
         assert_eq!(places.moved_to("/ws/app/sub", None).project, "/ws/app");
         assert_eq!(places.moved_to("/ws/b/sub", Some("/ws/b")).project, "/ws/b");
         assert_eq!(places.moved_to("/ws/c", Some("/ws/b")).project, "/ws/c");
+        assert_eq!(places.moved_to("/ws/app/sub", Some("/ws/app/sub")).project, "/ws/app/sub");
+        let own = Places { is_own_project: true, ..places };
+        assert_eq!(own.moved_to("/ws/app/sub", Some("/ws/app/sub")).project, "/ws/app");
     }
 }

@@ -167,6 +167,7 @@ fn places(project: Option<&Path>, request: &Request, machine: &Machine, is_folde
     };
     let project = project.map(from_native).filter(|project| !is_folder && is_within(&cwd, project));
     let mut places = Places::new(project.as_ref().unwrap_or(&cwd), &from_native(&machine.home));
+    places.is_own_project = is_folder || project.is_some();
     places.cwd = cwd;
     places.added = request.added.iter().map(|folder| places.resolve(&folder.to_string_lossy())).collect();
     Ok(places)
