@@ -297,7 +297,9 @@ fn for_folder(tool: &str, path: &str, places: &Places) -> Proposal {
         (Some(rest), _) if !rest.contains('/') => format!("/{rest}"),
         (Some(rest), _) => format!("/{}/**", top(rest, 1)),
         _ if tool == "Edit" => return withheld("writes outside the project"),
-        _ if crate::places::is_within(path, "/tmp") => "//tmp/**".to_owned(),
+        _ if let Some(scratch) = ["/tmp", "/private/tmp"].into_iter().find(|it| crate::places::is_within(path, it)) => {
+            format!("/{scratch}/**")
+        }
         (_, Some(rest)) if rest.matches('/').count() >= 2 && !rest.starts_with("Library/") => {
             format!("~/{}/**", top(rest, 2))
         }

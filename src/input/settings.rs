@@ -81,6 +81,10 @@ fn syntax_error(file: &mut RulesFile, source: &Source, error: &serde_json::Error
         "recursion limit exceeded" => {
             bail!("{}:{}: the JSON is nested past the limit of 127 levels", source.name, error.line())
         }
+        // JavaScript reads these, so the client does not drop the file.
+        "number out of range" | "lone leading surrogate in hex escape" | "unexpected end of hex escape" => {
+            bail!("{}:{}: permtest cannot read this value ({message})", source.name, error.line())
+        }
         "trailing comma" => {
             at = source.text[..at].rfind(',').unwrap_or(at);
             "JSON allows no trailing comma".to_owned()

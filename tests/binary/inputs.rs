@@ -106,6 +106,14 @@ fn bad_input_names_its_cause() {
 }
 
 #[test]
+fn json_that_only_the_client_can_read_is_not_called_dropped() {
+    for settings in [r#"{"a": "\ud800"}"#, r#"{"a": "\udc00"}"#, r#"{"a": 1e999}"#] {
+        let run = Scratch::new().pipe("-", settings);
+        assert!(run.code == 2 && run.err.contains("cannot read this value"), "{}", run.err);
+    }
+}
+
+#[test]
 fn one_bad_line_does_not_cost_the_others() {
     let calls = "{\"tool\":\"Bash\",\"input\":{\"command\":\"git add .\"}}\n{\"tool\":\n{\"tool\":\"Read\",\"input\":{\"file_path\":\".env\"}}";
     let run = Scratch::with_examples().pipe("examples/settings.json - --format tsv", calls);
