@@ -46,6 +46,11 @@ impl Call {
         self.field(tools::subject_field(&self.tool)?)
     }
 
+    /// The host of the URL that the call fetches, as it is written there.
+    pub fn host(&self) -> Option<String> {
+        url::Url::parse(self.subject()?).ok()?.host_str().map(str::to_owned)
+    }
+
     /// The short form, which [`Call::parse`] reads.
     pub fn short_form(&self) -> Cow<'_, str> {
         match self.subject() {

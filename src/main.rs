@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-// The shell parser allocates for every word, and the system allocator would take a third of the time.
+// The shell parser allocates for every word, so allocation is on the hot path.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

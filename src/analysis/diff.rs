@@ -56,11 +56,14 @@ pub struct Diff<'a> {
 }
 
 impl Diff<'_> {
+    /// How many changes, to calls and to settings, permit more (`wider`) or less.
+    pub fn count(&self, wider: bool) -> usize {
+        self.changes.iter().filter(|it| it.is_wider() == wider).count()
+            + self.settings.iter().filter(|it| it.wider == wider).count()
+    }
+
     pub fn relation(&self) -> Relation {
-        let has = |wider: bool| {
-            self.changes.iter().any(|it| it.is_wider() == wider) || self.settings.iter().any(|it| it.wider == wider)
-        };
-        match (has(true), has(false)) {
+        match (self.count(true) > 0, self.count(false) > 0) {
             (wider, narrower) if self.could_be[1] && !wider || self.could_be[0] && !narrower => Relation::Unknown,
             (true, true) => Relation::Mixed,
             (true, false) => Relation::Wider,

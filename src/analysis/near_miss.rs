@@ -73,8 +73,7 @@ impl<'a> NearMisses<'a> {
                 }
             }
             ToolKind::WebFetch => {
-                let host =
-                    url::Url::parse(subject).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default();
+                let host = call.host().unwrap_or_default();
                 look(&host_key(&host), &|rule| host_miss(&host, rule));
             }
             ToolKind::Read | ToolKind::Edit => {

@@ -118,9 +118,7 @@ pub fn proposals(call: &Call, decision: &Decision, places: &Places) -> Vec<Propo
         ToolKind::Bash => return for_parts(decision, places),
         ToolKind::Read => Some(for_folder("Read", &places.resolve(subject), places)),
         ToolKind::Edit => Some(for_folder("Edit", &places.resolve(subject), places)),
-        ToolKind::WebFetch => url::Url::parse(subject)
-            .ok()
-            .and_then(|url| Some(Proposal::Rule(format!("WebFetch(domain:{})", url.host_str()?)))),
+        ToolKind::WebFetch => call.host().map(|host| Proposal::Rule(format!("WebFetch(domain:{host})"))),
         ToolKind::Mcp => {
             let action = call.tool.rsplit("__").next().unwrap_or_default();
             Some(match verdict_on_words(action, Reach::Remote) {

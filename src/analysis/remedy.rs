@@ -81,10 +81,7 @@ fn additions(call: &Call, decision: &Decision, places: &Places) -> Vec<String> {
     match (call.kind(), decision.cause) {
         (ToolKind::Read, _) => vec![path_rule("Read", subject, places)],
         (ToolKind::Edit, _) => vec![path_rule("Edit", subject, places)],
-        (ToolKind::WebFetch, _) => url::Url::parse(subject)
-            .iter()
-            .filter_map(|url| Some(format!("WebFetch(domain:{})", url.host_str()?)))
-            .collect(),
+        (ToolKind::WebFetch, _) => call.host().iter().map(|host| format!("WebFetch(domain:{host})")).collect(),
         (ToolKind::PowerShell, _) => vec![format!("PowerShell({})", escape(subject.trim()))],
         (ToolKind::Agent | ToolKind::Skill | ToolKind::Mcp | ToolKind::Other, _) => vec![call.tool.clone()],
         (_, Cause::Check(Check::ReadOutside)) => vec![path_rule("Read", blamed, places)],

@@ -11,16 +11,6 @@ pub enum Access {
     Write,
 }
 
-impl Access {
-    /// The tool whose path rules govern this access.
-    pub fn tool(self) -> &'static str {
-        match self {
-            Self::Read => "Read",
-            Self::Write => "Edit",
-        }
-    }
-}
-
 /// Every operand of these is a path, even the value of a flag.
 #[rustfmt::skip]
 const READERS: &[&str] = &[

@@ -1,6 +1,7 @@
 //! What Claude Code has built in, as tables and the small functions that read them.
 //!
-//! All of it was measured from outside, with the recorder; `tests/probes` holds the recordings.
+//! It was measured from outside, with the recorder; `tests/probes` holds the recordings.
+//! PowerShell, and the tools that have no recording there, follow the documentation.
 
 pub mod arguments;
 pub mod file_commands;

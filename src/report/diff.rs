@@ -27,15 +27,12 @@ pub struct Comparison<'a> {
 
 impl Comparison<'_> {
     fn headline(&self) -> String {
-        let of = |wider: bool| {
-            self.diff.changes.iter().filter(|it| it.is_wider() == wider).count()
-                + self.diff.settings.iter().filter(|it| it.wider == wider).count()
-        };
+        let (wider, narrower) = (self.diff.count(true), self.diff.count(false));
         match self.diff.relation() {
             Relation::Same => "same: every call is decided as before".to_owned(),
-            Relation::Wider => format!("wider: {}, and none that permits less", count(of(true), "change")),
-            Relation::Narrower => format!("narrower: {}, and none that permits more", count(of(false), "change")),
-            Relation::Mixed => format!("mixed: {} wider, {} narrower", of(true), of(false)),
+            Relation::Wider => format!("wider: {}, and none that permits less", count(wider, "change")),
+            Relation::Narrower => format!("narrower: {}, and none that permits more", count(narrower, "change")),
+            Relation::Mixed => format!("mixed: {wider} wider, {narrower} narrower"),
             Relation::Unknown => {
                 format!("unknown: nothing could be proved of {}", count(self.diff.unproved.len(), "changed rule"))
             }
