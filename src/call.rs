@@ -46,7 +46,7 @@ impl Call {
         self.field(tools::subject_field(&self.tool)?)
     }
 
-    /// The host of the URL that the call fetches, as it is written there.
+    /// The host of the URL that the call fetches.
     pub fn host(&self) -> Option<String> {
         url::Url::parse(self.subject()?).ok()?.host_str().map(str::to_owned)
     }

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use aho_corasick::packed;
 use serde_json::{Map, Value};
 
+use crate::source::offset_in;
+
 pub const MASK: &str = "[masked]";
 
 /// Prefixes that services give their tokens, each with the least length of a whole token.
@@ -140,7 +142,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             _ => after(word, rest),
         };
         if let Some(secret) = secret {
-            let start = secret.as_ptr().addr() - text.as_ptr().addr();
+            let start = offset_in(text, secret);
             at = start + secret.len();
             secrets.push(start..at);
         }

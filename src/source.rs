@@ -64,13 +64,18 @@ impl Source {
 
     /// Where `slice`, which must be a piece of this text, lies in it.
     pub fn span_of(&self, slice: &str) -> Range<usize> {
-        let start = slice.as_ptr().addr() - self.text.as_ptr().addr();
+        let start = offset_in(&self.text, slice);
         start..start + slice.len()
     }
 }
 
 pub const NOT_TEXT: &str = "this is binary data, or UTF-16 without a byte-order mark; save it as UTF-8";
 pub const NOT_UTF8: &str = "this is not UTF-8 text; save it as UTF-8";
+
+/// Where `piece` starts in `whole`. For text from elsewhere, a position past the end.
+pub fn offset_in(whole: &str, piece: &str) -> usize {
+    piece.as_ptr().addr().wrapping_sub(whole.as_ptr().addr())
+}
 
 pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"

@@ -9,7 +9,8 @@ use crate::client::{file_commands, variables};
 use crate::limits;
 use crate::pattern::command::{CommandPattern, Form, collapse};
 use crate::rule::Rule;
-use crate::shell::{Part, Script, Word, offset_in, quote};
+use crate::shell::{Part, Script, Word, quote};
+use crate::source::offset_in;
 
 impl Judge<'_> {
     fn commands(&mut self, index: &Index, text: &str, admits: impl Fn(&CommandPattern) -> bool) -> Found {

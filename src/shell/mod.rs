@@ -16,6 +16,7 @@ pub use self::completion::{Completion, complete};
 pub use self::obstacle::Obstacle;
 use self::statements::Walker;
 use crate::limits;
+use crate::source::offset_in;
 
 /// The longest command, in UTF-16 units, that the client analyses.
 const ANALYSED_LENGTH: usize = 10_000;
@@ -162,11 +163,6 @@ impl<'a> Script<'a> {
     pub fn is_opaque(&self) -> bool {
         self.obstacle.is_some_and(Obstacle::is_opaque)
     }
-}
-
-/// Where `piece` starts in `whole`. For text from elsewhere, a position past the end.
-pub fn offset_in(whole: &str, piece: &str) -> usize {
-    piece.as_ptr().addr().wrapping_sub(whole.as_ptr().addr())
 }
 
 fn is_past_limits(text: &str) -> bool {

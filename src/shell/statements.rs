@@ -5,7 +5,8 @@ use shuck_ast as ast;
 use shuck_ast::{BinaryOp, Command, CompoundCommand, RedirectKind, Span, Stmt, StmtSeq};
 
 use super::screen::screen;
-use super::{Obstacle, Part, Script, Word, offset_in};
+use super::{Obstacle, Part, Script, Word};
+use crate::source::offset_in;
 
 /// What the client knows of a variable that the command has set.
 pub(super) enum Binding {
