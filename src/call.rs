@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 use crate::client::tools::{self, ToolKind};
+use crate::fields::Fields;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Call {
     pub tool: String,
-    pub input: Map<String, Value>,
+    pub input: Fields,
 }
 
 impl Call {
@@ -37,8 +37,7 @@ impl Call {
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {
-        // Inputs have a handful of fields, so a scan beats hashing the name.
-        self.input.iter().find(|(key, _)| *key == name)?.1.as_str()
+        self.input.get(name)?.as_str()
     }
 
     /// The command, path, URL or name that a rule's pattern is matched against.

@@ -7,6 +7,7 @@ pub mod analysis;
 pub mod call;
 pub mod cli;
 pub mod client;
+pub mod fields;
 pub mod input;
 pub mod limits;
 pub mod lint;

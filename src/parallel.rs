@@ -1,5 +1,6 @@
 //! Works on a stream with every core, and hands the results over in order.
 
+use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 
@@ -9,16 +10,20 @@ use anyhow::Result;
 pub const STACK_BYTES: usize = 16 << 20;
 /// With more, the one consumer is the bottleneck and the rest only cost memory.
 const MOST_THREADS: usize = 8;
+/// How many results may wait for an earlier one before their threads do too.
+const MOST_WAITING: usize = 4;
 
-struct Turn<C> {
+struct Queue<U, C> {
+    /// The number of the result that is due.
     next: usize,
+    waiting: BTreeMap<usize, Result<U>>,
     consume: C,
     result: Result<()>,
 }
 
 /// Calls `consume` on the `work` of each item, in the items' order, until an item or `consume` fails.
-/// Each thread holds one item at a time, so memory does not grow with the stream.
-pub fn in_order<T: Send, U>(
+/// Only a few items are held at a time, so memory does not grow with the stream.
+pub fn in_order<T: Send, U: Send>(
     items: impl Iterator<Item = Result<T>> + Send,
     work: impl Fn(T) -> U + Sync,
     consume: impl FnMut(U) -> Result<()> + Send,
@@ -30,22 +35,24 @@ pub fn in_order<T: Send, U>(
         None => 0,
     };
     let items = Mutex::new(first.into_iter().chain(items).enumerate());
-    let turn = Mutex::new(Turn { next: 0, consume, result: Ok(()) });
-    let turn_passed = Condvar::new();
+    let queue = Mutex::new(Queue { next: 0, waiting: BTreeMap::new(), consume, result: Ok(()) });
+    let queue_moved = Condvar::new();
     let run = || {
         while let Some((number, item)) = { items.lock().unwrap_or_else(PoisonError::into_inner).next() } {
-            // A panic must not leave the other threads waiting for this turn.
+            // A panic must not leave the other threads waiting for this result.
             let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| item.map(&work)));
-            let waiting = turn.lock().unwrap_or_else(PoisonError::into_inner);
-            let is_early = |turn: &mut Turn<_>| turn.next < number && turn.result.is_ok();
-            let mut turn = turn_passed.wait_while(waiting, is_early).unwrap_or_else(PoisonError::into_inner);
-            if turn.result.is_ok() {
-                turn.result =
-                    done.unwrap_or_else(|_| Err(anyhow::anyhow!("internal error"))).and_then(&mut turn.consume);
+            let mut guard = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let Queue { next, waiting, consume, result } = &mut *guard;
+            waiting.insert(number, done.unwrap_or_else(|_| Err(anyhow::anyhow!("internal error"))));
+            while result.is_ok()
+                && let Some(due) = waiting.remove(next)
+            {
+                *result = due.and_then(&mut *consume);
+                *next += 1;
             }
-            turn.next += 1;
-            turn_passed.notify_all();
-            if turn.result.is_err() {
+            queue_moved.notify_all();
+            let is_full = |queue: &mut Queue<_, _>| queue.waiting.len() >= MOST_WAITING && queue.result.is_ok();
+            if queue_moved.wait_while(guard, is_full).unwrap_or_else(PoisonError::into_inner).result.is_err() {
                 return;
             }
         }
@@ -57,7 +64,7 @@ pub fn in_order<T: Send, U>(
         }
         run();
     });
-    turn.into_inner().unwrap_or_else(PoisonError::into_inner).result
+    queue.into_inner().unwrap_or_else(PoisonError::into_inner).result
 }
 
 #[cfg(test)]

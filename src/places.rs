@@ -119,7 +119,7 @@ pub fn to_native(path: &str) -> Cow<'_, str> {
 
 /// What is left of `path` under `folder`, if it is strictly under it.
 pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
-    path.strip_prefix(folder.trim_end_matches('/'))?.strip_prefix('/').filter(|rest| !rest.is_empty())
+    path.strip_prefix(folder.strip_suffix('/').unwrap_or(folder))?.strip_prefix('/').filter(|rest| !rest.is_empty())
 }
 
 pub fn is_within(path: &str, folder: &str) -> bool {

@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use aho_corasick::packed;
 use serde_json::{Map, Value};
 
 use crate::source::offset_in;
@@ -52,10 +50,30 @@ const SIGNS: &[&str] = &[
     "earer", "rizat", "-u ", "--user", "mysql", "maria", "login", "-BEG",
 ];
 
-/// Rules most texts out at once. Absent on a processor without the instructions for it.
-static GATE: LazyLock<Option<packed::Searcher>> = LazyLock::new(|| {
-    packed::Searcher::new(SIGNS.iter().copied().chain(TOKEN_PREFIXES.iter().map(|(prefix, _)| *prefix)))
-});
+/// For each of a sign's first three bytes, which signs have that byte there. The token prefixes count as signs.
+/// A general search for so many short and common pieces takes four times as long.
+static SIGNS_BY_BYTE: [[u64; 256]; 3] = {
+    let mut table = [[0; 256]; 3];
+    let mut at = 0;
+    while at < 3 * (SIGNS.len() + TOKEN_PREFIXES.len()) {
+        table[at % 3][sign(at / 3)[at % 3] as usize] |= 1 << (at / 3);
+        at += 1;
+    }
+    table
+};
+
+const fn sign(number: usize) -> &'static [u8] {
+    if number < SIGNS.len() { SIGNS[number] } else { TOKEN_PREFIXES[number - SIGNS.len()].0 }.as_bytes()
+}
+
+/// Where the first sign starts.
+fn find_sign(bytes: &[u8]) -> Option<usize> {
+    let [first, second, third] = &SIGNS_BY_BYTE;
+    bytes.array_windows().enumerate().position(|(at, &[a, b, c])| {
+        let signs = first[usize::from(a)] & second[usize::from(b)] & third[usize::from(c)];
+        signs != 0 && (signs.count_ones() > 1 || bytes[at..].starts_with(sign(signs.ilog2() as usize)))
+    })
+}
 
 /// The text with each credential replaced.
 pub fn mask(text: &str) -> Cow<'_, str> {
@@ -72,21 +90,18 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     Cow::Owned(masked + &text[copied..])
 }
 
-/// A JSON object with each credential in it replaced, at any depth.
-pub fn mask_fields(fields: &Map<String, Value>) -> Cow<'_, Map<String, Value>> {
+/// The fields of a JSON object with each credential in them replaced, at any depth.
+pub fn mask_fields<'a>(fields: impl IntoIterator<Item = (&'a String, &'a Value)>) -> Map<String, Value> {
     fn masked(name: &str, value: &Value) -> Value {
         match value {
             Value::String(text) if is_secret_field(name, text) => MASK.into(),
             Value::String(text) => mask(text).into(),
             Value::Array(items) => items.iter().map(|item| masked("", item)).collect(),
-            Value::Object(fields) => mask_fields(fields).into_owned().into(),
+            Value::Object(fields) => mask_fields(fields).into(),
             _ => value.clone(),
         }
     }
-    match is_in_fields(fields) {
-        true => Cow::Owned(fields.iter().map(|(name, value)| (name.clone(), masked(name, value))).collect()),
-        false => Cow::Borrowed(fields),
-    }
+    fields.into_iter().map(|(name, value)| (name.clone(), masked(name, value))).collect()
 }
 
 pub fn is_in(text: &str) -> bool {
@@ -94,7 +109,7 @@ pub fn is_in(text: &str) -> bool {
 }
 
 /// Whether any of a JSON object's fields holds a credential, at any depth.
-pub fn is_in_fields(fields: &Map<String, Value>) -> bool {
+pub fn is_in_fields<'a>(fields: impl IntoIterator<Item = (&'a String, &'a Value)>) -> bool {
     fn is_in_value(value: &Value) -> bool {
         match value {
             Value::String(text) => is_in(text),
@@ -104,7 +119,7 @@ pub fn is_in_fields(fields: &Map<String, Value>) -> bool {
         }
     }
     fields
-        .iter()
+        .into_iter()
         .any(|(name, field)| is_in_value(field) || field.as_str().is_some_and(|text| is_secret_field(name, text)))
 }
 
@@ -121,9 +136,9 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut at = 0;
     loop {
         // Go straight to the word that holds the next sign, unless a `-p` is awaited.
-        if let Some(gate) = GATE.as_ref().filter(|_| spaced_p.is_none()) {
-            let Some(sign) = gate.find(&bytes[at..]) else { break };
-            at += bytes[at..at + sign.start()].iter().rposition(|byte| !is_word_byte(byte)).map_or(0, |gap| gap + 1);
+        if spaced_p.is_none() {
+            let Some(sign) = find_sign(&bytes[at..]) else { break };
+            at += bytes[at..at + sign].iter().rposition(|byte| !is_word_byte(byte)).map_or(0, |gap| gap + 1);
         }
         let Some(gap) = bytes[at..].iter().position(is_word_byte) else { break };
         let start = at + gap;

@@ -84,7 +84,7 @@ impl Prompts {
     pub fn add(&mut self, mut entry: Entry, id: Option<CallId>, wanted: Vec<Proposal>, policy: &Policy) {
         self.total += 1;
         entry.slim(policy);
-        entry.call.input.retain(|field, _| field != "description" || policy.tests_parameter(field));
+        entry.call.input.retain(|field| field != "description" || policy.tests_parameter(field));
         let size = OVERHEAD_BYTES + entry.call.short_form().len();
         if size > crate::limits::RULE_BYTES {
             return;

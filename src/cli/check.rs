@@ -11,12 +11,12 @@ use super::options::{FailOn, Options};
 use super::{Status, report_dropped, report_files, report_skipped, stream, tell, with_page};
 use crate::analysis::coverage::Coverage;
 use crate::analysis::near_miss::NearMisses;
+use crate::call::Call;
 use crate::input::calls::{Calls, Item, Kind};
 use crate::input::commands::Entry;
 use crate::input::setup::Setup;
 use crate::lint::{self, Finding};
-use crate::policy::Decision;
-use crate::policy::Detail;
+use crate::policy::{Decision, Detail, Policy};
 use crate::report::history::History;
 use crate::report::text::{BAD, Page, count, first_line};
 use crate::report::verdicts::{Row, Table, Tally};
@@ -58,12 +58,19 @@ enum Format {
     Commands,
 }
 
-/// What a worker thread makes of a call, besides deciding it.
+/// What a worker thread makes of a call.
+struct Judged {
+    decision: Decision,
+    rendered: Rendered,
+    /// Whether the call's expectation is met, and if not, what was wrong.
+    expectation: Option<Result<(), String>>,
+}
+
 enum Rendered {
-    Row(Row),
+    Row(Box<Row>),
     Record(io::Result<Vec<u8>>),
     /// It goes into the summary of a history.
-    Later,
+    Later(Call),
 }
 
 /// What is left when all calls have gone by.
@@ -129,31 +136,31 @@ fn judge(calls: Calls, setup: &Setup, arguments: &Arguments, page: &mut Page, to
     let (policy, format) = (&setup.policy, arguments.format);
     let is_history = format == Format::Text && calls.kind == Kind::Transcript;
     let near = (format == Format::Text && !is_history).then(|| NearMisses::new(policy));
-    let work = |entry: &Entry| {
+    let work = |entry: Entry| {
         let detail = match format {
             _ if near.is_some() => Detail::Parts,
             Format::Tsv | Format::Commands if !arguments.coverage && entry.expect.is_none() => Detail::Verdict,
             _ => Detail::Matches,
         };
         let decision = entry.decide(policy, detail);
-        let rendered = match format {
-            Format::Text => {
-                near.as_ref().map_or(Rendered::Later, |near| Rendered::Row(Row::new(entry, &decision, policy, near)))
-            }
-            Format::Tsv => Rendered::Record(Ok(records::tsv(entry, &decision, policy))),
-            Format::Jsonl | Format::Json => Rendered::Record(records::result(entry, &decision, policy)),
-            Format::Commands => Rendered::Record(records::command(entry, &decision, policy)),
+        let expectation = test_expectation(&entry, &decision, policy);
+        let rendered = match (format, &near) {
+            (Format::Text, Some(near)) => Rendered::Row(Box::new(Row::new(&entry, &decision, policy, near))),
+            (Format::Text, None) => Rendered::Later(entry.call),
+            (Format::Tsv, _) => Rendered::Record(Ok(records::tsv(&entry, &decision, policy))),
+            (Format::Jsonl | Format::Json, _) => Rendered::Record(records::result(&entry, &decision, policy)),
+            (Format::Commands, _) => Rendered::Record(records::command(&entry, &decision, policy)),
         };
-        (decision, rendered)
+        Judged { decision, rendered, expectation }
     };
     let name = calls.name.clone();
     let (mut table, mut history) = (Table::default(), History::default());
     let mut left_out = 0;
     let status = stream::run(calls, is_history, work, |item| {
-        let Item::Call { entry, line, result: (decision, rendered), .. } = item else { return Ok(()) };
+        let Item::Call { line, result: Judged { decision, rendered, expectation }, .. } = item else { return Ok(()) };
         match rendered {
-            Rendered::Row(row) => table.add(row, page)?,
-            Rendered::Later => history.add(&entry.call, &decision, policy),
+            Rendered::Row(row) => table.add(*row, page)?,
+            Rendered::Later(call) => history.add(&call, &decision, policy),
             Rendered::Record(record) => {
                 let record = record?;
                 left_out += usize::from(record.is_empty());
@@ -169,7 +176,7 @@ fn judge(calls: Calls, setup: &Setup, arguments: &Arguments, page: &mut Page, to
                     .try_for_each(|bytes| page.raw().write_all(bytes))?;
             }
         }
-        totals.add(&entry, &decision, setup, (&name, line));
+        totals.add(&decision, expectation, (&name, line));
         Ok(())
     });
     table.flush(page)?;
@@ -183,20 +190,25 @@ fn judge(calls: Calls, setup: &Setup, arguments: &Arguments, page: &mut Page, to
     Ok(status)
 }
 
+fn test_expectation(entry: &Entry, decision: &Decision, policy: &Policy) -> Option<Result<(), String>> {
+    let expected = entry.expect?;
+    if expected.is_met(decision) {
+        return Some(Ok(()));
+    }
+    let call = first_line(&entry.call.short_form(), 120);
+    let (wanted, got) = (expected.name(), expected.actual(decision));
+    Some(Err(format!("expected {wanted}, got {got}: {call} ({})", decision.reason(policy))))
+}
+
 impl Totals {
-    fn add(&mut self, entry: &Entry, decision: &Decision, setup: &Setup, (file, line): (&str, usize)) {
+    fn add(&mut self, decision: &Decision, expectation: Option<Result<(), String>>, (file, line): (&str, usize)) {
         self.tally.add(decision);
         self.coverage.add(decision);
-        let Some(expected) = entry.expect else { return };
-        self.expectations += 1;
-        self.failed += usize::from(!expected.is_met(decision));
-        if !expected.is_met(decision) && self.failures.len() < MOST_FAILURES_LISTED {
-            let call = first_line(&entry.call.short_form(), 120);
-            let (wanted, got) = (expected.name(), expected.actual(decision));
-            self.failures.push(format!(
-                "{file}:{line}: expected {wanted}, got {got}: {call} ({})",
-                decision.reason(&setup.policy)
-            ));
+        self.expectations += usize::from(expectation.is_some());
+        let Some(Err(failure)) = expectation else { return };
+        self.failed += 1;
+        if self.failures.len() < MOST_FAILURES_LISTED {
+            self.failures.push(format!("{file}:{line}: {failure}"));
         }
     }
 

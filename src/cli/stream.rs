@@ -46,10 +46,10 @@ fn are_swapped(rules: &RulesFile, calls: &Calls) -> bool {
 
 /// Hands each call, refusal and result to `consume`. With `is_quiet`, nothing is printed until the end, which leaves
 /// the terminal free for a progress bar.
-pub fn run<T>(
+pub fn run<T: Send>(
     calls: Calls,
     is_quiet: bool,
-    work: impl Fn(&Entry) -> T + Sync,
+    work: impl Fn(Entry) -> T + Sync,
     mut consume: impl FnMut(Item<T>) -> Result<()> + Send,
 ) -> Result<Status> {
     let shows_bar =

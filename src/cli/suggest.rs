@@ -44,10 +44,10 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let read = stream::run(
         calls,
         true,
-        |entry| wants(entry, policy),
+        |entry| wants(&entry, policy).map(|wanted| (entry, wanted)),
         |item| {
             match item {
-                Item::Call { entry, id, result: Some(wanted), .. } => prompts.add(entry, id, wanted, policy),
+                Item::Call { id, result: Some((entry, wanted)), .. } => prompts.add(entry, id, wanted, policy),
                 Item::Refusal(id) => prompts.refuse(id),
                 _ => {}
             }

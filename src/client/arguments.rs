@@ -1,11 +1,11 @@
 //! Tells a command's flags from its operands.
 
 use super::flags::Flags;
-use super::table::Table;
+use super::table::{self, Table};
 use crate::shell::Word;
 
 /// Programs whose short flags are not read as `-x=value`.
-const SPACED_VALUES: &[&str] = &["base64", "man", "lsof"];
+const SPACED_VALUES: Table = Table::new(&["base64", "man", "lsof"]);
 
 pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
@@ -22,7 +22,7 @@ pub fn operands<'w, 'a>(arguments: &'w [Word<'a>], value_flags: &[&str]) -> Vec<
     while let Some(word) = rest.next() {
         match word.text() {
             "--" => found.extend(rest.by_ref()),
-            flag if value_flags.lists(flag) => drop(rest.next()),
+            flag if table::lists(value_flags, flag) => drop(rest.next()),
             flag if flag.starts_with('-') => {}
             _ => found.push(word),
         }
@@ -32,11 +32,11 @@ pub fn operands<'w, 'a>(arguments: &'w [Word<'a>], value_flags: &[&str]) -> Vec<
 
 /// The words that follow any of `flags`.
 pub fn values_of<'w, 'a>(arguments: &'w [Word<'a>], flags: &[&str]) -> impl Iterator<Item = &'w Word<'a>> {
-    arguments.windows(2).filter(|pair| flags.lists(pair[0].text())).map(|pair| &pair[1])
+    arguments.windows(2).filter(|pair| table::lists(flags, pair[0].text())).map(|pair| &pair[1])
 }
 
 pub fn has_any(arguments: &[Word], flags: &[&str]) -> bool {
-    arguments.iter().any(|word| flags.lists(word.text()))
+    arguments.iter().any(|word| table::lists(flags, word.text()))
 }
 
 fn lists(list: &str, flag: &str) -> bool {

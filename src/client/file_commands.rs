@@ -13,16 +13,16 @@ pub enum Access {
 
 /// Every operand of these is a path, even the value of a flag.
 #[rustfmt::skip]
-const READERS: &[&str] = &[
+const READERS: Table = Table::new(&[
     "cd", "ls", "cat", "head", "tail", "wc", "diff", "stat", "sort", "file", "nl", "tac", "rev", "cmp", "comm", "md5sum",
     "sha1sum", "sha256sum", "od", "hexdump", "strings", "man", "uniq", "fold", "fmt", "pr", "expand", "unexpand",
     "numfmt", "tsort", "base64",
-];
-const WRITERS: &[&str] = &["tee", "cp", "mv", "rm", "rmdir", "mkdir", "touch"];
+]);
+const WRITERS: Table = Table::new(&["tee", "cp", "mv", "rm", "rmdir", "mkdir", "touch"]);
 /// The writers that acceptEdits mode runs without a rule.
-pub const ACCEPTED_EDITS: &[&str] = &["cp", "rm", "rmdir", "mkdir", "touch"];
-pub const REMOVERS: &[&str] = &["rm", "rmdir"];
-pub const FOLDER_CHANGERS: &[&str] = &["cd", "pushd", "popd"];
+pub const ACCEPTED_EDITS: Table = Table::new(&["cp", "rm", "rmdir", "mkdir", "touch"]);
+pub const REMOVERS: Table = Table::new(&["rm", "rmdir"]);
+pub const FOLDER_CHANGERS: Table = Table::new(&["cd", "pushd", "popd"]);
 
 #[rustfmt::skip]
 const SEARCH_VALUE_FLAGS: &[&str] = &[
@@ -31,7 +31,7 @@ const SEARCH_VALUE_FLAGS: &[&str] = &[
 ];
 const FIND_PATH_FLAGS: &[&str] = &["-path", "-ipath", "-wholename", "-newer", "-anewer", "-cnewer", "-samefile"];
 /// What `tee` may write to without a rule.
-const STREAMS: &[&str] = &["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"];
+const STREAMS: Table = Table::new(&["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty"]);
 
 /// Whether a rule for a program also approves it behind `xargs`, which hands it arguments that nobody has checked.
 pub fn is_safe_behind_xargs(words: &[Word]) -> bool {

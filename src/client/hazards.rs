@@ -1,5 +1,9 @@
 //! Commands that a wildcard allow rule never approves, because they run or change more than they show.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::arguments::{has_any, is_flag, operands};
 use super::table::Table;
 use super::wrappers::{Wrapping, checked_command, has_odd_env_flag, start_for_deny, transparent};
@@ -7,27 +11,28 @@ use crate::shell::Word;
 
 /// Builtins that take shell code, or change how it is read.
 #[rustfmt::skip]
-const EVALUATORS: &[&str] = &[
+const EVALUATORS: Table = Table::new(&[
     "eval", "source", ".", "exec", "trap", "alias", "hash", "let", "mapfile", "readarray", "bind", "enable", "complete",
     "coproc", "nocorrect", "shopt", "zmodload", "emulate", "setopt", "unsetopt", "autoload",
-];
+]);
 /// Programs that run their arguments.
-const LAUNCHERS: &[&str] =
-    &["watch", "setsid", "flock", "ionice", "strace", "ltrace", "unshare", "nsenter", "taskset", "chrt", "script"];
+const LAUNCHERS: Table = Table::new(&[
+    "watch", "setsid", "flock", "ionice", "strace", "ltrace", "unshare", "nsenter", "taskset", "chrt", "script",
+]);
 #[rustfmt::skip]
-const FIND_ACTIONS: &[&str] = &[
+const FIND_ACTIONS: Table = Table::new(&[
     "-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprint0", "-fprintf", "-fls", "-files0-from",
-];
+]);
 /// Tests whose value may look like an action.
-const FIND_PATTERNS: &[&str] = &["-name", "-iname", "-path", "-ipath", "-regex"];
+const FIND_PATTERNS: Table = Table::new(&["-name", "-iname", "-path", "-ipath", "-regex"]);
 const JQ_FILE_FLAGS: &[&str] =
     &["-f", "--from-file", "-L", "--library-path", "--rawfile", "--slurpfile", "--run-tests"];
-const NUMERIC_TESTS: &[&str] = &["-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
+const NUMERIC_TESTS: Table = Table::new(&["-eq", "-ne", "-lt", "-le", "-gt", "-ge"]);
 /// Words that cannot start a command.
 #[rustfmt::skip]
-pub const KEYWORDS: &[&str] = &[
+pub const KEYWORDS: Table = Table::new(&[
     "if", "then", "elif", "else", "fi", "for", "while", "until", "do", "done", "case", "esac", "in", "select", "function",
-];
+]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hazard {
@@ -59,12 +64,8 @@ impl Hazard {
 }
 
 pub fn hazard(words: &[Word]) -> Option<Hazard> {
-    let is_environ = |text: &str| {
-        text.len() > 13
-            && memchr::memchr(b'v', text.as_bytes()).is_some()
-            && text.contains("/environ")
-            && text.contains("/proc/")
-    };
+    static ENVIRON: LazyLock<Finder> = LazyLock::new(|| Finder::new("/environ"));
+    let is_environ = |text: &str| text.len() > 13 && ENVIRON.find(text.as_bytes()).is_some() && text.contains("/proc/");
     if words.iter().any(|word| is_environ(word.text())) {
         return Some(Hazard::Environment);
     }

@@ -4,21 +4,21 @@ use super::table::Table;
 use crate::places::{Places, below, is_within};
 
 #[rustfmt::skip]
-const FOLDERS: &[&str] = &[
+const FOLDERS: Table = Table::new(&[
     ".git", ".vscode", ".idea", ".husky", ".cargo", ".devcontainer", ".yarn", ".mvn", ".lefthook", ".lefthook-local",
-];
+]);
 #[rustfmt::skip]
-const FILES: &[&str] = &[
+const FILES: Table = Table::new(&[
     ".gitconfig", ".gitmodules", ".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".bash_logout", ".zshrc",
     ".zprofile", ".zshenv", ".zlogin", ".zlogout", ".profile", ".envrc", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pnp.cjs",
     ".pnp.loader.mjs", ".pnpmfile.cjs", "bunfig.toml", ".bunfig.toml", ".bazelrc", ".bazelversion", ".bazeliskrc",
     ".pre-commit-config.yaml", ".pre-commit-config.yml", "gradle-wrapper.properties", "maven-wrapper.properties",
     ".devcontainer.json", ".ripgreprc", "pyrightconfig.json", ".mcp.json", ".claude.json", ".claude",
-];
+]);
 /// Each of these names, with or without a leading dot, is protected with each of these extensions.
 const HOOK_CONFIGS: (&[&str], &[&str]) = (&["lefthook", "lefthook-local"], &["yml", "yaml", "toml", "json", "jsonc"]);
 /// Extensions that name a device on Windows. `com` and `lpt` take a digit.
-const DEVICES: &[&str] = &["con", "prn", "aux", "nul"];
+const DEVICES: Table = Table::new(&["con", "prn", "aux", "nul"]);
 /// The one folder in `.claude` that holds ordinary files.
 pub const OPEN_IN_CLAUDE: &str = "worktrees";
 

@@ -1,19 +1,23 @@
 //! The commands that run without a rule.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::arguments::{has_any, is_flag, is_number, operands, values_of};
-use super::flags::READ_ONLY_FLAGS;
+use super::flags::{Flags, READ_ONLY_FLAGS};
 use super::table::Table;
 use super::wrappers::{Wrapping, transparent};
 use crate::shell::Word;
 
 /// Read-only with any arguments.
 #[rustfmt::skip]
-const ANY_ARGUMENTS: &[&str] = &[
+const ANY_ARGUMENTS: Table = Table::new(&[
     "cat", "ls", "echo", "head", "tail", "find", "wc", "diff", "stat", "du", "df", "cut", "tr", "cal", "id", "groups",
     "uname", "sleep", "true", "false", "basename", "dirname", "realpath", "readlink", "seq", "nl", "tac", "rev", "cmp",
     "comm", "od", "hexdump", "strings", "uptime", "free", "nproc", "type", "locale", "paste", "column", "fold", "fmt",
     "pr", "expand", "unexpand", "numfmt", "tsort", "expr", "cd",
-];
+]);
 /// Read-only in just this spelling.
 #[rustfmt::skip]
 const WHOLE_COMMANDS: &[&[&str]] = &[
@@ -22,17 +26,18 @@ const WHOLE_COMMANDS: &[&[&str]] = &[
 ];
 /// Programs that stay read-only when the shell expands a glob for them.
 #[rustfmt::skip]
-const TAKE_GLOBS: &[&str] = &[
+const TAKE_GLOBS: Table = Table::new(&[
     "ls", "cat", "head", "tail", "wc", "stat", "du", "df", "diff", "grep", "egrep", "fgrep", "echo", "cd", "cut", "tr",
     "basename", "dirname", "realpath", "readlink", "nl", "tac", "rev", "cmp", "od", "hexdump", "strings", "column",
     "md5sum", "sha1sum", "sha256sum",
-];
+]);
 /// Wrappers behind which a command still counts as read-only.
 const WRAPPERS: &[&str] = &["timeout", "command", "builtin", "noglob"];
 /// What `xargs` may run.
-const XARGS_TARGETS: &[&str] = &["echo", "printf", "wc", "grep", "egrep", "head", "tail"];
-const NAMED_GIT_FORMATS: &[&str] = &["oneline", "short", "medium", "full", "fuller", "reference", "email", "raw"];
-const SED_SWITCHES: &[&str] = &["--posix", "--quiet", "--silent", "--regexp-extended"];
+const XARGS_TARGETS: Table = Table::new(&["echo", "printf", "wc", "grep", "egrep", "head", "tail"]);
+const NAMED_GIT_FORMATS: Table =
+    Table::new(&["oneline", "short", "medium", "full", "fuller", "reference", "email", "raw"]);
+const SED_SWITCHES: Table = Table::new(&["--posix", "--quiet", "--silent", "--regexp-extended"]);
 
 /// The command behind the wrappers that built-in approvals see through.
 pub fn unwrapped<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
@@ -48,7 +53,7 @@ pub fn unwrapped<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
 pub fn is_listed(program: &str) -> bool {
     ANY_ARGUMENTS.lists(program)
         || matches!(program, "printf" | "test" | "jq" | "uniq" | "which")
-        || READ_ONLY_FLAGS.iter().any(|flags| flags.command == program)
+        || flags_of(program).iter().any(|flags| flags.command == program)
 }
 
 pub fn is_read_only(words: &[Word]) -> bool {
@@ -86,14 +91,26 @@ pub fn is_read_only(words: &[Word]) -> bool {
     }
 }
 
+/// The entries of a program and its subcommands, in their order.
+fn flags_of(program: &str) -> &'static [&'static Flags] {
+    static BY_PROGRAM: LazyLock<FxHashMap<&str, Vec<&Flags>>> = LazyLock::new(|| {
+        let mut by_program = FxHashMap::<_, Vec<_>>::default();
+        for flags in READ_ONLY_FLAGS {
+            by_program.entry(flags.command.split(' ').next().unwrap_or_default()).or_default().push(flags);
+        }
+        by_program
+    });
+    BY_PROGRAM.get(program).map_or(&[], Vec::as_slice)
+}
+
 fn has_harmless_flags(words: &[Word]) -> bool {
     let program = match words[0].text() {
         "egrep" | "fgrep" => "grep",
         "fdfind" => "fd",
         program => program,
     };
-    let Some((flags, arguments)) = READ_ONLY_FLAGS.iter().find_map(|flags| {
-        let mut rest = flags.command.strip_prefix(program)?;
+    let Some((flags, arguments)) = flags_of(program).iter().find_map(|flags| {
+        let mut rest = &flags.command[program.len()..];
         let mut arguments = &words[1..];
         while !rest.is_empty() {
             rest = rest.strip_prefix(' ')?.strip_prefix(arguments.first()?.text())?;

@@ -1,5 +1,7 @@
 //! The client's tools, and which rules govern each.
 
+use super::table::Table;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ToolKind {
     Bash,
@@ -47,14 +49,14 @@ const TOOLS: &[(&str, ToolKind, &str, &[&str])] = &[
 
 /// Tools that run without a prompt.
 #[rustfmt::skip]
-pub const UNPROMPTED: &[&str] = &[
+pub const UNPROMPTED: Table = Table::new(&[
     "TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "TaskOutput", "TaskStop", "BashOutput",
     "KillShell", "KillBash", "ToolSearch", "EnterPlanMode", "EnterWorktree", "ExitWorktree", "CronCreate", "CronDelete",
     "CronList", "ScheduleWakeup", "SendMessage", "TeamCreate", "TeamDelete", "ListMcpResourcesTool",
     "ReadMcpResourceTool", "LSP", "StructuredOutput",
-];
+]);
 /// Tools that are a question to the user, which no rule or mode answers.
-pub const INTERACTIVE: &[&str] = &["AskUserQuestion", "ExitPlanMode"];
+pub const INTERACTIVE: Table = Table::new(&["AskUserQuestion", "ExitPlanMode"]);
 const FURTHER: &[&str] = &["Task", "SlashCommand", "RemoteTrigger", "PushNotification", "Workflow", "Artifact"];
 /// Fields that hold the text of files and prompts.
 pub const BULK_FIELDS: &[&str] =
@@ -85,7 +87,7 @@ pub fn may_have_parameter(tool: &str, field: &str) -> bool {
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    TOOLS.iter().map(|entry| entry.0).chain([UNPROMPTED, INTERACTIVE, FURTHER].into_iter().flatten().copied())
+    TOOLS.iter().map(|entry| entry.0).chain([&UNPROMPTED, &INTERACTIVE, FURTHER].into_iter().flatten().copied())
 }
 
 pub fn is_known(tool: &str) -> bool {

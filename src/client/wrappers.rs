@@ -1,6 +1,6 @@
 //! Programs that run another, and how far rules see through them.
 
-use super::table::Table;
+use super::table;
 use crate::shell::Word;
 
 /// A wrapper that only deny and ask rules see through: its name, its flags that take a value, and the number of
@@ -132,7 +132,7 @@ pub fn start_for_deny(words: &[Word]) -> Option<usize> {
             // In a bundle such as `-nu`, the last letter may take the value.
             let ends_bundle = |flag: &&str| flag.len() == 2 && !text.starts_with("--") && text.ends_with(&flag[1..]);
             let is_glued = value_flags.iter().any(|flag| text.len() > 2 && flag.len() == 2 && text.starts_with(flag));
-            at += 1 + usize::from(value_flags.lists(text) || !is_glued && value_flags.iter().any(ends_bundle));
+            at += 1 + usize::from(table::lists(value_flags, text) || !is_glued && value_flags.iter().any(ends_bundle));
         } else if word.is_assignment() {
             at += 1;
         } else if operands > 0 {

@@ -25,8 +25,8 @@ pub enum Kind {
 
 /// What the consumer of a stream is handed, in input order.
 pub enum Item<T> {
-    /// A call, its line, its id in a transcript, and what was made of it.
-    Call { entry: Entry, line: usize, id: Option<CallId>, result: T },
+    /// A call's line, its id in a transcript, and what was made of it.
+    Call { line: usize, id: Option<CallId>, result: T },
     /// The user refused the call with this id.
     Refusal(CallId),
     /// A line of a commands file that cannot be read, and why.
@@ -87,9 +87,9 @@ impl Calls {
 
     /// Runs `work` on every call, in parallel, and hands the results to `consume` in input order.
     /// Returns how many lines of a transcript were skipped.
-    pub fn stream<T>(
+    pub fn stream<T: Send>(
         mut self,
-        work: impl Fn(&Entry) -> T + Sync,
+        work: impl Fn(Entry) -> T + Sync,
         mut consume: impl FnMut(Item<T>) -> Result<()> + Send,
     ) -> Result<usize> {
         let (kind, name) = (self.kind, self.name.clone());
@@ -161,19 +161,20 @@ impl Calls {
 
 impl Batch {
     /// The items, and how many lines of a transcript were skipped.
-    fn items<T>(self, kind: Kind, work: impl Fn(&Entry) -> T) -> (Vec<Item<T>>, usize) {
+    fn items<T>(self, kind: Kind, work: impl Fn(Entry) -> T) -> (Vec<Item<T>>, usize) {
         let mut items = Vec::with_capacity(self.bytes.len() / 128);
         let mut skipped = 0;
+        let end = self.bytes.trim_ascii_end().as_ptr_range().end;
         for (bytes, line) in
             lines(&self.bytes).zip(self.first_line..).filter(|(bytes, _)| !bytes.trim_ascii().is_empty())
         {
             // A transcript is cut off at its end, so the last line is always parsed.
-            let is_last = bytes.as_ptr_range().end >= self.bytes.trim_ascii_end().as_ptr_range().end;
+            let is_last = bytes.as_ptr_range().end >= end;
             if kind == Kind::Transcript && !is_last && transcript::is_plain_message(bytes) {
                 continue;
             }
             let text = simdutf8::basic::from_utf8(bytes).map_err(|_| NOT_UTF8);
-            let call = |id, entry: Entry| Item::Call { result: work(&entry), entry, line, id };
+            let call = |id, entry: Entry| Item::Call { result: work(entry), line, id };
             if kind == Kind::Transcript {
                 let mut emit = |event| {
                     items.push(match event {

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
 
 use crate::call::Call;
 use crate::client::tools::{BULK_FIELDS, ToolKind};
+use crate::fields::Fields;
 use crate::places::Places;
 use crate::policy::{Decision, Detail, Outcome, Policy, Query, Verdict};
 
@@ -76,7 +76,7 @@ impl Entry {
 
     /// Drops the text of files and prompts, unless a rule looks at it.
     pub fn slim(&mut self, policy: &Policy) {
-        self.call.input.retain(|field, _| !BULK_FIELDS.contains(&field.as_str()) || policy.tests_parameter(field));
+        self.call.input.retain(|field| !BULK_FIELDS.contains(&field) || policy.tests_parameter(field));
     }
 }
 
@@ -91,7 +91,7 @@ struct JsonLine<'a> {
     #[serde(alias = "tool_name")]
     tool: String,
     #[serde(default, alias = "tool_input")]
-    input: Map<String, Value>,
+    input: Fields,
     #[serde(borrow, alias = "expected")]
     expect: Option<Cow<'a, str>>,
     cwd: Option<String>,

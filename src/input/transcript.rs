@@ -8,11 +8,12 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
 
 use super::commands::Entry;
 use crate::call::Call;
+use crate::fields::Fields;
 
 /// Kinds of line that are known to hold no call of their own.
 #[rustfmt::skip]
@@ -73,7 +74,7 @@ struct Block<'a> {
     #[serde(borrow, default, alias = "tool_use_id")]
     id: Cow<'a, str>,
     name: Option<String>,
-    input: Option<Map<String, Value>>,
+    input: Option<Fields>,
     is_error: Option<bool>,
     content: Option<&'a RawValue>,
 }

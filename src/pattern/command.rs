@@ -55,26 +55,29 @@ impl CommandPattern {
     }
 }
 
+/// Whether there is a tab, or two spaces in a row.
+pub fn is_spaced_oddly(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    // `fold`, not `any`: without an early exit the compiler vectorises the scan.
+    pairs.fold(0_u8, |seen, (&a, &b)| seen | u8::from((a == b' ') & (b == b' ') | (a == b'\t'))) != 0
+        || text.ends_with('\t')
+}
+
 /// Turns each run of spaces and tabs into one space.
 pub fn collapse(text: &str) -> Cow<'_, str> {
-    let bytes = text.as_bytes();
-    // `fold`, not `any`: without an early exit the compiler vectorises the scan.
-    let doubled = bytes
-        .iter()
-        .zip(bytes.get(1..).unwrap_or_default())
-        .fold(0_u8, |seen, (&a, &b)| seen | u8::from((a == b' ') & (b == b' ') | (a == b'\t')));
-    if doubled == 0 && !text.ends_with('\t') {
+    if !is_spaced_oddly(text) {
         return Cow::Borrowed(text);
     }
-    let mut collapsed = String::with_capacity(text.len());
-    let mut start = 0;
-    for space in memchr::memchr2_iter(b' ', b'\t', bytes) {
-        if space > start || space == 0 {
-            collapsed.push_str(&text[start..space]);
-            collapsed.push(' ');
-        }
-        start = space + 1;
+    // Each byte is written, and then kept or not, as a branch on every space would be mispredicted.
+    let mut collapsed = vec![0; text.len()];
+    let (mut length, mut follows_space) = (0, false);
+    for byte in text.bytes() {
+        let is_space = (byte == b' ') | (byte == b'\t');
+        collapsed[length] = if is_space { b' ' } else { byte };
+        length += usize::from(!(is_space & follows_space));
+        follows_space = is_space;
     }
-    collapsed.push_str(&text[start..]);
-    Cow::Owned(collapsed)
+    collapsed.truncate(length);
+    Cow::Owned(String::from_utf8(collapsed).expect("only spaces were taken out"))
 }

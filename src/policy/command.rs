@@ -1,7 +1,5 @@
 //! Decides a Bash command: the order in which rules and built-in checks have their say.
 
-use std::borrow::Cow;
-
 use super::command_forms::has_too_many_wrappers;
 use super::command_paths::{Moves, gravity};
 use super::decision::Ruling;
@@ -9,12 +7,11 @@ use super::{Approval, Cause, Check, Detail, Found, Judge, PartDecision};
 use crate::call::Call;
 use crate::client::file_commands::{self, ACCEPTED_EDITS};
 use crate::client::modes::Mode;
-use crate::client::table::Table;
 use crate::client::tools::ToolKind;
 use crate::client::wrappers::checked_command;
 use crate::client::{hazards, interpreters, read_only};
-use crate::pattern::command::collapse;
-use crate::rule::{Behavior, RuleId};
+use crate::pattern::command::is_spaced_oddly;
+use crate::rule::{Behavior, Rule, RuleId};
 use crate::shell::{self, Obstacle, Part, Script, Word};
 
 /// The first of each kind of finding over a command's parts.
@@ -33,6 +30,8 @@ struct Findings {
     /// How many parts are not approved, and whether the last of them only lacks a rule and changes no file.
     stopped: usize,
     is_merely_unruled: bool,
+    /// Whether only the verdict is wanted, and no approval of a further part can change it.
+    is_past_approval: bool,
 }
 
 impl Judge<'_> {
@@ -55,7 +54,7 @@ impl Judge<'_> {
         };
         let has_loose_edge =
             |word: &Word| word.text().is_empty() || word.text().starts_with(' ') || word.text().ends_with(' ');
-        self.is_spaced_oddly = matches!(collapse(text), Cow::Owned(_))
+        self.is_spaced_oddly = is_spaced_oddly(text)
             || script.obstacle.is_some()
             || script.parts.iter().flat_map(|part| &part.words).any(has_loose_edge);
         let mut findings = Findings::default();
@@ -63,6 +62,7 @@ impl Judge<'_> {
         // An exact rule for all that stands between two pipes approves each command in it.
         let piped: Vec<_> = script.piped.iter().map(|side| (*side, self.side_of_pipe(side))).collect();
         for part in &script.parts {
+            findings.is_past_approval = findings.is_past_approval || self.is_past_approval(text, &script, &findings);
             let side = piped.partition_point(|(side, _)| side.as_ptr() <= part.text.as_ptr()).checked_sub(1);
             self.part(part, &script, side.map(|side| piped[side].1).unwrap_or_default(), &mut moves, &mut findings);
             if self.query.detail == Detail::Verdict
@@ -104,9 +104,19 @@ impl Judge<'_> {
         }
     }
 
+    /// Nothing approves a single part of a command that the client has given up on. And once a part lacks a rule,
+    /// the others count only under a rule that spells out the whole.
+    fn is_past_approval(&self, text: &str, script: &Script, findings: &Findings) -> bool {
+        self.query.detail == Detail::Verdict
+            && (script.is_opaque()
+                || script.obstacle.is_none()
+                    && findings.unapproved.as_ref().is_some_and(|noted| noted.cause == Cause::NoRule)
+                    && self.policy.index.naming(text).is_empty())
+    }
+
     /// The exact rules for one side of a pipe, from which the client has taken any redirection to a file.
     fn side_of_pipe(&mut self, side: &str) -> Found {
-        if side.ends_with("/dev/null") { Found::default() } else { self.spelt_out(&self.policy.index.granting, side) }
+        if side.ends_with("/dev/null") { Found::default() } else { self.spelt_out(Rule::is_allow, side) }
     }
 
     /// What becomes of the command if no deny, ask or bare rule matches.
@@ -161,7 +171,7 @@ impl Judge<'_> {
             // The sides of a pipe are judged as commands of their own.
             None if script.has_pipe => None,
             None if has_hazard => self.exact_allow(text).allow,
-            None => self.spelt_out(&self.policy.index.granting, text).allow,
+            None => self.spelt_out(Rule::is_allow, text).allow,
         };
         let is_about_folders = |objection: &Ruling| {
             matches!(objection.cause, Cause::Check(Check::SeveralFolderChanges | Check::GitElsewhere))
@@ -196,11 +206,10 @@ impl Judge<'_> {
         let about_part = |ruling: Ruling| if is_unnamed { ruling } else { ruling.about(part.text) };
         let restrictions = self.restrictions(part);
         let paths = self.paths(part, script, moves);
-        // Nothing approves a single part of a command that the client has given up on.
-        let is_moot = script.is_opaque() && self.query.detail == Detail::Verdict;
+        let is_moot = findings.is_past_approval;
         let (grants, unwrapped) = if is_moot { Default::default() } else { self.grants(part) };
         let grants = grants.and(piped);
-        let hazard = (!is_moot)
+        let hazard = (!is_moot || !script.is_opaque())
             .then(|| hazards::hazard(part.command()))
             .flatten()
             .map(|hazard| about_part(Ruling::check(Check::Hazard(hazard))));

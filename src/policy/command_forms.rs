@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::index::Index;
-use super::{Found, Judge};
+use super::{Found, Judge, Policy};
 use crate::client::wrappers::{self, Wrapping};
 use crate::client::{file_commands, variables};
 use crate::limits;
@@ -22,11 +22,12 @@ impl Judge<'_> {
         self.search(index, &collapsed, test)
     }
 
-    /// The rules of one of `forms` that name exactly this text.
-    fn naming(&mut self, index: &Index, text: &str, forms: &[Form]) -> Found {
-        let rules = &self.policy.rules;
+    /// The rules of a kind, and of one of `forms`, that name exactly this text.
+    fn naming(&mut self, is_of_kind: fn(&Rule) -> bool, text: &str, forms: &[Form]) -> Found {
+        let Policy { rules, index, .. } = self.policy;
         let names = |pattern: &CommandPattern| pattern.bare() == Some(text) && forms.contains(&pattern.form);
-        self.record(index.anchored(text).into_iter().filter(|&id| rules[id].command().is_some_and(names)))
+        let candidates = index.naming(text).iter().copied();
+        self.record(candidates.filter(|&id| is_of_kind(&rules[id]) && rules[id].command().is_some_and(names)))
     }
 
     fn restricting(&mut self, text: &str) -> Found {
@@ -67,11 +68,10 @@ impl Judge<'_> {
 
     /// The deny and ask rules that match the command as a whole. With `exact`, only those that spell it out.
     pub(super) fn whole_restrictions(&mut self, text: &str, script: &Script, exact: bool) -> Found {
-        let index = &self.policy.index.restricting;
-        if index.is_empty() {
+        if self.policy.index.restricting.is_empty() {
             return Found::default();
         }
-        let mut found = self.spelt_out(index, text);
+        let mut found = self.spelt_out(Rule::restricts, text);
         if script.outline.len() < 2 && script.obstacle.is_none()
             || script.has_heredoc
             || exact && !self.policy.index.restricts_chains
@@ -92,16 +92,16 @@ impl Judge<'_> {
                 }
             }
         }
-        found.and(if exact { self.spelt_out(index, &outline) } else { self.restricting(&outline) })
+        found.and(if exact { self.spelt_out(Rule::restricts, &outline) } else { self.restricting(&outline) })
     }
 
     /// The rules that name exactly this text: `x` and `x:*`.
-    pub(super) fn spelt_out(&mut self, index: &Index, text: &str) -> Found {
-        self.naming(index, text, &[Form::Exact, Form::Prefix])
+    pub(super) fn spelt_out(&mut self, is_of_kind: fn(&Rule) -> bool, text: &str) -> Found {
+        self.naming(is_of_kind, text, &[Form::Exact, Form::Prefix])
     }
 
     pub(super) fn exact_allow(&mut self, text: &str) -> Found {
-        self.naming(&self.policy.index.granting, text, &[Form::Exact])
+        self.naming(Rule::is_allow, text, &[Form::Exact])
     }
 
     /// The allow rules that match a part, and the innermost text that they were tried on.
@@ -170,9 +170,11 @@ fn allow_text<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
         return Cow::Borrowed(written);
     }
     let assignments = words.iter().take_while(|word| word.is_assignment()).count();
-    let quoted = words
-        .iter()
-        .enumerate()
-        .map(|(at, word)| if at < assignments || word.raw == "[" { word.raw.into() } else { quote(word.text()) });
-    Cow::Owned(quoted.collect::<Vec<_>>().join(" "))
+    let mut text = String::with_capacity(written.len() + 8);
+    for (at, word) in words.iter().enumerate() {
+        text.push_str(&if at < assignments || word.raw == "[" { word.raw.into() } else { quote(word.text()) });
+        text.push(' ');
+    }
+    text.pop();
+    Cow::Owned(text)
 }

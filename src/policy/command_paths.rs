@@ -5,7 +5,6 @@ use super::{Check, Judge};
 use crate::client::arguments::{is_flag, operands};
 use crate::client::file_commands::{self, Access, FOLDER_CHANGERS, REMOVERS};
 use crate::client::protected::{self, OwnFolder};
-use crate::client::table::Table;
 use crate::client::wrappers::{checked_command, program_name, start_for_deny};
 use crate::limits;
 use crate::places::Places;

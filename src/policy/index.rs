@@ -9,27 +9,20 @@ use crate::rule::RuleId;
 
 /// Later bytes rarely tell rules apart.
 const HEAD_BYTES: usize = 32;
+/// Past this many rules with one start, further ones are filed by their needle.
 const CROWD: usize = 64;
 /// Bounds how many needles can end at one place in a text.
 const NEEDLE_BYTES: usize = 24;
 /// As much of a needle as the vectorised search compares.
 const GATE_BYTES: usize = 4;
 
-/// A node of a trie of bytes. Node 0 is the root, and so stands for "none" in the links.
 #[derive(Debug, Default)]
-struct Node {
-    byte: u8,
-    first_child: u32,
-    next_sibling: u32,
-    rules: Vec<RuleId>,
-}
-
-#[derive(Debug)]
 pub(super) struct Index {
-    /// Rules by the text that their matches start with. The root holds those that anything could match.
-    nodes: Vec<Node>,
-    /// The root's children, which are many, by byte.
-    first_nodes: Box<[u32; 256]>,
+    /// The rules that any text could match.
+    unfiled: Vec<RuleId>,
+    /// Rules by the hash of the text that their matches start with. Each start of such a text has an entry too, so a
+    /// search ends at the first that is missing. A collision only adds candidates.
+    heads: FxHashMap<u64, Vec<RuleId>>,
     /// The other rules, by a text that their matches contain.
     needles: Vec<(Box<[u8]>, Vec<RuleId>)>,
     needle_positions: FxHashMap<Box<[u8]>, usize>,
@@ -38,27 +31,17 @@ pub(super) struct Index {
     automaton: OnceLock<Option<AhoCorasick>>,
 }
 
-impl Default for Index {
-    fn default() -> Self {
-        let (needles, needle_positions, gate, automaton) = Default::default();
-        Self {
-            nodes: vec![Node::default()],
-            first_nodes: Box::new([0; 256]),
-            needles,
-            needle_positions,
-            gate,
-            automaton,
-        }
-    }
-}
-
 impl Index {
     /// Every match of the rule starts with `head`, spacing aside, and contains `needle`. Either may be empty.
     pub fn insert(&mut self, id: RuleId, head: &str, needle: &str) {
-        let node = key(head).fold(0, |node, byte| self.child(node, byte).unwrap_or_else(|| self.add_child(node, byte)));
-        // Where many rules start alike, what they contain tells them apart.
-        if needle.is_empty() || node != 0 && self.nodes[node].rules.len() < CROWD {
-            return self.nodes[node].rules.push(id);
+        let mut filed = None;
+        for start in starts(head) {
+            filed = Some(self.heads.entry(start).or_default());
+        }
+        match filed {
+            None if needle.is_empty() => return self.unfiled.push(id),
+            Some(rules) if needle.is_empty() || rules.len() < CROWD => return rules.push(id),
+            _ => {}
         }
         let needle = &needle.as_bytes()[..needle.len().min(NEEDLE_BYTES)];
         let position = *self.needle_positions.entry(needle.into()).or_insert_with(|| {
@@ -68,44 +51,15 @@ impl Index {
         self.needles[position].1.push(id);
     }
 
-    fn child(&self, node: usize, byte: u8) -> Option<usize> {
-        let mut child =
-            if node == 0 { self.first_nodes[usize::from(byte)] } else { self.nodes[node].first_child } as usize;
-        while child != 0 && self.nodes[child].byte != byte {
-            child = self.nodes[child].next_sibling as usize;
-        }
-        (child != 0).then_some(child)
-    }
-
-    fn add_child(&mut self, node: usize, byte: u8) -> usize {
-        let child = self.nodes.len();
-        let link = if node == 0 { &mut self.first_nodes[usize::from(byte)] } else { &mut self.nodes[node].first_child };
-        let next_sibling = std::mem::replace(link, child as u32);
-        self.nodes.push(Node { byte, next_sibling, ..Node::default() });
-        child
-    }
-
     pub fn is_empty(&self) -> bool {
-        self.nodes.len() == 1 && self.nodes[0].rules.is_empty() && self.needles.is_empty()
-    }
-
-    /// The rules that could match and were filed by their start, as those without a needle are.
-    pub fn anchored(&self, text: &str) -> Vec<RuleId> {
-        let mut found = Vec::new();
-        let mut key = key(text);
-        let mut node = 0;
-        loop {
-            if !self.nodes[node].rules.is_empty() {
-                found.extend_from_slice(&self.nodes[node].rules);
-            }
-            let Some(child) = key.next().and_then(|byte| self.child(node, byte)) else { return found };
-            node = child;
-        }
+        self.unfiled.is_empty() && self.heads.is_empty() && self.needles.is_empty()
     }
 
     /// The rules that could match, each once.
     pub fn candidates(&self, text: &str) -> Vec<RuleId> {
-        let mut found = self.anchored(text);
+        let mut found = Vec::new();
+        let by_start = starts(text).map_while(|start| self.heads.get(&start)).chain([&self.unfiled]);
+        by_start.filter(|rules| !rules.is_empty()).for_each(|rules| found.extend(rules.iter().copied()));
         let start = match self.needles.is_empty() {
             true => None,
             false => self.gate().map_or(Some(0), |gate| Some(gate.find(text)?.start())),
@@ -138,7 +92,10 @@ impl Index {
     }
 }
 
-/// Spacing is left out, as most patterns do not mind it.
-fn key(text: &str) -> impl Iterator<Item = u8> {
-    text.bytes().filter(|byte| !matches!(byte, b' ' | b'\t')).take(HEAD_BYTES)
+/// The hashes of a text's first byte, its first two, and so on. Spacing is left out, as most patterns do not mind it.
+fn starts(text: &str) -> impl Iterator<Item = u64> {
+    text.bytes().filter(|byte| !matches!(byte, b' ' | b'\t')).take(HEAD_BYTES).scan(1, |hash: &mut u64, byte| {
+        *hash = (*hash ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23);
+        Some(*hash)
+    })
 }

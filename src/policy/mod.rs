@@ -178,7 +178,7 @@ impl Judge<'_> {
     fn whole_tool(&mut self, tool: &str, call: &Call) -> Found {
         let rules = &self.policy.rules;
         let mut ids = self.policy.whole_tool_rules(tool);
-        for (name, value) in &call.input {
+        for (name, value) in call.input.iter() {
             let Some(candidates) = self.policy.index.parameters.get(name) else { continue };
             let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             let holds = |rule: &Rule| {

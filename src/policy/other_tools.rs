@@ -6,7 +6,6 @@ use super::rule_index::backwards;
 use super::{Approval, Cause, Check, Found, Judge};
 use crate::call::Call;
 use crate::client::modes::Mode;
-use crate::client::table::Table;
 use crate::client::tools::{self, ToolKind};
 use crate::client::{hosts, powershell};
 use crate::pattern::command::collapse;

@@ -1,8 +1,11 @@
 //! Sorts the rules into one index for each kind of thing that is matched.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::index::Index;
+use crate::pattern::command::CommandPattern;
 use crate::pattern::path::Anchor;
 use crate::pattern::wildcard::Wildcard;
 use crate::rule::{Behavior, Defect, Pattern, Rule, RuleId};
@@ -18,6 +21,8 @@ pub(super) struct RuleIndex {
     /// Bash allow rules, which see less of a command than the others do.
     pub granting: Index,
     pub restricting: Index,
+    /// Bash rules by the hash of the one text that they spell out.
+    names: FxHashMap<u64, Vec<RuleId>>,
     /// Whether a deny or ask rule spells out more than one simple command.
     pub restricts_chains: bool,
     pub powershell: Index,
@@ -37,6 +42,9 @@ impl RuleIndex {
         for (id, rule) in rules.iter().enumerate() {
             if let Some(parameter) = &rule.parameter {
                 index.parameters.entry(parameter.name.clone()).or_default().push(id);
+            }
+            if let Some(bare) = rule.command().and_then(CommandPattern::bare) {
+                index.names.entry(FxBuildHasher.hash_one(bare)).or_default().push(id);
             }
             let is_loaded = !matches!(rule.pattern, Pattern::Broken(defect) if defect != Defect::ImpossiblePath);
             if rule.tool_name() == "Read" && !rule.is_allow() && is_loaded {
@@ -67,6 +75,11 @@ impl RuleIndex {
             }
         }
         index
+    }
+
+    /// The Bash rules that could spell out just this text.
+    pub fn naming(&self, text: &str) -> &[RuleId] {
+        self.names.get(&FxBuildHasher.hash_one(text)).map_or(&[], Vec::as_slice)
     }
 
     /// The `!` rules that subtract from a rule.

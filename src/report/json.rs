@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 use crate::call::Call;
+use crate::fields::Fields;
 use crate::input::commands::Entry;
 use crate::lint::{Code, Finding, Severity};
 use crate::policy::{Cause, Decision, Outcome, Policy, Verdict};
@@ -49,12 +49,16 @@ pub fn rules<'a>(policy: &'a Policy, ids: &[RuleId]) -> Vec<RuleJson<'a>> {
 #[derive(Serialize)]
 pub struct CallJson<'a> {
     tool: &'a str,
-    input: Cow<'a, Map<String, Value>>,
+    input: Cow<'a, Fields>,
 }
 
 impl<'a> From<&'a Call> for CallJson<'a> {
     fn from(call: &'a Call) -> Self {
-        Self { tool: &call.tool, input: secret::mask_fields(&call.input) }
+        let input = match secret::is_in_fields(call.input.iter()) {
+            true => Cow::Owned(secret::mask_fields(call.input.iter()).into_iter().collect()),
+            false => Cow::Borrowed(&call.input),
+        };
+        Self { tool: &call.tool, input }
     }
 }
 

@@ -41,7 +41,7 @@ pub fn command(entry: &Entry, decision: &Decision, policy: &Policy) -> io::Resul
     let mut entry = entry.clone();
     entry.slim(policy);
     let mut line = Vec::new();
-    if !secret::is_in_fields(&entry.call.input) {
+    if !secret::is_in_fields(entry.call.input.iter()) {
         let (cwd, project) = (entry.cwd.as_ref(), entry.project.as_ref().filter(|_| entry.cwd.is_some()));
         json::compact(&mut line, &Line { call: &entry.call, expect: Expectation::of(decision).name(), cwd, project })?;
         line.push(b'\n');

@@ -168,6 +168,10 @@ impl Rule {
         self.behavior == Behavior::Allow
     }
 
+    pub fn restricts(&self) -> bool {
+        !self.is_allow()
+    }
+
     pub fn path(&self) -> Option<&PathPattern> {
         if let Pattern::Path(pattern) = &self.pattern { Some(pattern) } else { None }
     }

@@ -166,43 +166,20 @@ impl<'a> Script<'a> {
 }
 
 fn is_past_limits(text: &str) -> bool {
-    let openings = || text.as_bytes().windows(2).filter(|pair| matches!(pair, [b'$', b'('] | [b'`' | b'{', _])).count();
+    let bytes = text.as_bytes();
+    let count = |piece: &&str| memchr::memmem::find_iter(bytes, piece).count();
+    let openings = || count(&"$(") + memchr::memchr2_iter(b'`', b'{', bytes).count();
     // The parser recurses on `time` without counting its depth, even where a continued line splits the word.
-    let prefixes =
-        || ["time", "t\\\n", "i\\\n", "m\\\n", "coproc"].iter().map(|piece| text.matches(piece).count()).sum::<usize>();
+    let prefixes = || ["time", "t\\\n", "i\\\n", "m\\\n", "coproc"].iter().map(count).sum::<usize>();
     text.len() > limits::SUBSTITUTIONS
         && (text.len() > limits::COMMAND_BYTES || openings() > limits::SUBSTITUTIONS || prefixes() > 4 * PARSER_DEPTH)
 }
 
 /// A word that the shell reads back as `text`.
 pub fn quote(text: &str) -> Cow<'_, str> {
-    let is_special = |char: char| {
-        char.is_whitespace()
-            || matches!(
-                char,
-                '"' | '\''
-                    | '\\'
-                    | '$'
-                    | '`'
-                    | ';'
-                    | '|'
-                    | '&'
-                    | '<'
-                    | '>'
-                    | '('
-                    | ')'
-                    | '{'
-                    | '}'
-                    | '*'
-                    | '?'
-                    | '['
-                    | ']'
-                    | '~'
-                    | '#'
-            )
-    };
+    let is_special = |char: char| char.is_whitespace() || r#""'\$`;|&<>(){}*?[]~#"#.chars().any(|it| it == char);
     if text.is_empty() || text.contains(is_special) {
-        Cow::Owned(format!("'{}'", text.replace('\'', r"'\''")))
+        Cow::Owned(["'", &text.replace('\'', r"'\''"), "'"].concat())
     } else {
         Cow::Borrowed(text)
     }
