@@ -117,6 +117,12 @@ pub fn to_native(path: &str) -> Cow<'_, str> {
     }
 }
 
+/// The client ignores letter case in paths.
+pub fn lower(path: &str) -> Cow<'_, str> {
+    let is_lower = path.bytes().fold(0, |odd, byte| odd | u8::from(byte.is_ascii_uppercase() | (byte > 0x7f))) == 0;
+    if is_lower { Cow::Borrowed(path) } else { Cow::Owned(path.to_lowercase()) }
+}
+
 /// What is left of `path` under `folder`, if it is strictly under it.
 pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     path.strip_prefix(folder.strip_suffix('/').unwrap_or(folder))?.strip_prefix('/').filter(|rest| !rest.is_empty())

@@ -8,7 +8,7 @@ use super::proposal::{DESTROYS, Proposal, proposals};
 use crate::call::Call;
 use crate::input::commands::Entry;
 use crate::input::transcript::CallId;
-use crate::policy::{Cause, Decision, Detail, Policy, Query};
+use crate::policy::{Cause, Decision, Policy, Query};
 use crate::rule::{Rule, RuleId};
 use crate::secret;
 
@@ -68,15 +68,14 @@ pub struct Advice {
     pub prompts_after: usize,
 }
 
-/// What would approve a call, or `None` if it does not prompt.
-pub fn wants(entry: &Entry, policy: &Policy) -> Option<Vec<Proposal>> {
-    let decision = entry.decide(policy, Detail::Parts);
+/// What would approve a call, or `None` if it does not prompt. The decision must have its parts.
+pub fn wants(entry: &Entry, decision: &Decision, policy: &Policy) -> Option<Vec<Proposal>> {
     decision.prompts().then(|| match (decision.rule, decision.cause) {
         (Some(rule), _) => vec![Proposal::Withheld(policy.rules[rule].text.clone(), "an ask rule wants the prompt")],
         (_, Cause::Check(check)) if !check.yields_to_rules() => {
             vec![Proposal::Withheld(format!("({})", check.name()), check.explanation())]
         }
-        _ => proposals(&entry.call, &decision, &entry.places(&policy.context.places)),
+        _ => proposals(&entry.call, decision, &entry.places(&policy.context.places)),
     })
 }
 

@@ -136,13 +136,12 @@ fn judge(calls: Calls, setup: &Setup, arguments: &Arguments, page: &mut Page, to
     let (policy, format) = (&setup.policy, arguments.format);
     let is_history = format == Format::Text && calls.kind == Kind::Transcript;
     let near = (format == Format::Text && !is_history).then(|| NearMisses::new(policy));
-    let work = |entry: Entry| {
-        let detail = match format {
-            _ if near.is_some() => Detail::Parts,
-            Format::Tsv | Format::Commands if !arguments.coverage && entry.expect.is_none() => Detail::Verdict,
-            _ => Detail::Matches,
-        };
-        let decision = entry.decide(policy, detail);
+    let detail = |entry: &Entry| match format {
+        _ if near.is_some() => Detail::Parts,
+        Format::Tsv | Format::Commands if !arguments.coverage && entry.expect.is_none() => Detail::Verdict,
+        _ => Detail::Matches,
+    };
+    let work = |entry: Entry, decision| {
         let expectation = test_expectation(&entry, &decision, policy);
         let rendered = match (format, &near) {
             (Format::Text, Some(near)) => Rendered::Row(Box::new(Row::new(&entry, &decision, policy, near))),
@@ -156,7 +155,7 @@ fn judge(calls: Calls, setup: &Setup, arguments: &Arguments, page: &mut Page, to
     let name = calls.name.clone();
     let (mut table, mut history) = (Table::default(), History::default());
     let mut left_out = 0;
-    let status = stream::run(calls, is_history, work, |item| {
+    let status = stream::run(calls, is_history, (policy, detail), work, |item| {
         let Item::Call { line, result: Judged { decision, rendered, expectation }, .. } = item else { return Ok(()) };
         match rendered {
             Rendered::Row(row) => table.add(*row, page)?,

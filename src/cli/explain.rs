@@ -11,7 +11,7 @@ use crate::analysis::near_miss::NearMisses;
 use crate::analysis::remedy::remedy;
 use crate::call::Call;
 use crate::input::commands::{self, Entry};
-use crate::policy::Detail;
+use crate::policy::{Detail, Query};
 use crate::report::explain::Explanation;
 use crate::source::{Source, display_name, is_stdin};
 
@@ -43,8 +43,9 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let entry: Entry = parsed.unwrap_or_else(|| Call::parse(text.trim()).into());
 
     let policy = &setup.policy;
-    let decision = entry.decide(policy, Detail::Parts);
-    let near_misses = NearMisses::new(policy).of(&entry.call, &decision, &policy.context.places);
+    let places = entry.places(&policy.context.places);
+    let decision = policy.resolve(&entry.call, Query { places: &places, detail: Detail::Parts, ..policy.query() });
+    let near_misses = NearMisses::new(policy).of(&entry.call, &decision, &places);
     let explanation = Explanation {
         entry: &entry,
         decision: &decision,

@@ -11,6 +11,7 @@ use crate::input::calls::{Calls, Item, Kind};
 use crate::input::commands::Entry;
 use crate::input::rules_file::{Reading, RemarkKind, RulesFile};
 use crate::input::setup::Setup;
+use crate::policy::{Decision, Detail, Policy};
 use crate::report::text::count;
 use crate::source::{Source, is_stdin};
 
@@ -44,12 +45,13 @@ fn are_swapped(rules: &RulesFile, calls: &Calls) -> bool {
             .is_ok_and(|other| bash_rules(&other) > strays(&other))
 }
 
-/// Hands each call, refusal and result to `consume`. With `is_quiet`, nothing is printed until the end, which leaves
-/// the terminal free for a progress bar.
+/// Decides each call, and hands what `work` makes of it, and each refusal, to `consume`. With `is_quiet`, nothing is
+/// printed until the end, which leaves the terminal free for a progress bar.
 pub fn run<T: Send>(
     calls: Calls,
     is_quiet: bool,
-    work: impl Fn(Entry) -> T + Sync,
+    (policy, detail): (&Policy, impl Fn(&Entry) -> Detail + Sync),
+    work: impl Fn(Entry, Decision) -> T + Sync,
     mut consume: impl FnMut(Item<T>) -> Result<()> + Send,
 ) -> Result<Status> {
     let shows_bar =
@@ -61,7 +63,11 @@ pub fn run<T: Send>(
     };
     let name = calls.name.clone();
     let mut status = Status::Success;
-    let skipped = calls.stream(work, |item| {
+    let work_on_all = |entries: Vec<Entry>| {
+        let decisions = Entry::decide_all(&entries, policy, &detail);
+        entries.into_iter().zip(decisions).map(|(entry, decision)| work(entry, decision)).collect()
+    };
+    let skipped = calls.stream(work_on_all, |item| {
         match item {
             Item::Progress(bytes) => bar.iter().for_each(|bar| bar.inc(bytes as u64)),
             Item::Problem { line, message } => status = complain(&format!("{name}:{line}: {message}")),

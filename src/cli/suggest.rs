@@ -10,6 +10,7 @@ use super::{Status, report_files, stream, with_page};
 use crate::analysis::suggest::{Prompts, wants};
 use crate::client::modes::Mode;
 use crate::input::calls::Item;
+use crate::policy::Detail;
 use crate::{lint, report};
 
 #[derive(Args)]
@@ -44,7 +45,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let read = stream::run(
         calls,
         true,
-        |entry| wants(&entry, policy).map(|wanted| (entry, wanted)),
+        (policy, |_: &_| Detail::Parts),
+        |entry, decision| wants(&entry, &decision, policy).map(|wanted| (entry, wanted)),
         |item| {
             match item {
                 Item::Call { id, result: Some((entry, wanted)), .. } => prompts.add(entry, id, wanted, policy),

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use rustc_hash::FxHashSet;
 
+use super::batch::{Batch, Contents};
 use super::chunks::{Chunk, Chunks, count_lines, lines};
 use super::commands::{self, Entry};
-use super::transcript::{self, CallId, Event};
-use crate::source::{self, NOT_TEXT, NOT_UTF8};
+use super::transcript::{self, CallId};
+use crate::source::{self, NOT_TEXT};
 use crate::{limits, parallel};
 
 /// How many lines are looked at to tell the kind of a file.
@@ -24,7 +25,7 @@ pub enum Kind {
 }
 
 /// What the consumer of a stream is handed, in input order.
-pub enum Item<T> {
+pub enum Item<T = ()> {
     /// A call's line, its id in a transcript, and what was made of it.
     Call { line: usize, id: Option<CallId>, result: T },
     /// The user refused the call with this id.
@@ -47,12 +48,6 @@ pub struct Calls {
     /// The folder that the current transcript's session started in.
     started: Option<Arc<str>>,
     next_line: usize,
-}
-
-struct Batch {
-    bytes: Vec<u8>,
-    first_line: usize,
-    started: Option<Arc<str>>,
 }
 
 impl Calls {
@@ -85,11 +80,11 @@ impl Calls {
         String::from_utf8_lossy(self.sniffed.as_deref().unwrap_or_default())
     }
 
-    /// Runs `work` on every call, in parallel, and hands the results to `consume` in input order.
+    /// Runs `work` on runs of calls, in parallel, and hands its result for each call to `consume` in input order.
     /// Returns how many lines of a transcript were skipped.
     pub fn stream<T: Send>(
         mut self,
-        work: impl Fn(Entry) -> T + Sync,
+        work: impl Fn(Vec<Entry>) -> Vec<T> + Sync,
         mut consume: impl FnMut(Item<T>) -> Result<()> + Send,
     ) -> Result<usize> {
         let (kind, name) = (self.kind, self.name.clone());
@@ -98,19 +93,29 @@ impl Calls {
         let batches = std::iter::from_fn(|| self.next_batch().transpose());
         parallel::in_order(
             batches,
-            |batch| batch.items(kind, &work),
-            |(items, unreadable): (Vec<Item<T>>, usize)| {
+            |batch| {
+                let Contents { items, entries, skipped } = batch.contents(kind);
+                (items, work(entries), skipped)
+            },
+            |(items, results, unreadable): (Vec<Item>, Vec<T>, usize)| {
                 skipped += unreadable;
+                let mut results = results.into_iter();
                 for item in items {
-                    match &item {
-                        Item::Call { id: Some(id), .. } if !seen.insert(*id) => continue,
+                    consume(match item {
+                        Item::Call { line, id, .. } => match results.next() {
+                            Some(result) if id.is_none_or(|id| seen.insert(id)) => Item::Call { line, id, result },
+                            _ => continue,
+                        },
                         Item::Problem { .. } if problems == limits::UNREADABLE_LINES => {
                             bail!("{name}: giving up after {problems} lines that cannot be read")
                         }
-                        Item::Problem { .. } => problems += 1,
-                        _ => {}
-                    }
-                    consume(item)?;
+                        Item::Problem { line, message } => {
+                            problems += 1;
+                            Item::Problem { line, message }
+                        }
+                        Item::Refusal(id) => Item::Refusal(id),
+                        Item::Progress(bytes) => Item::Progress(bytes),
+                    })?;
                 }
                 Ok(())
             },
@@ -156,46 +161,6 @@ impl Calls {
                 None => self.current = None,
             }
         }
-    }
-}
-
-impl Batch {
-    /// The items, and how many lines of a transcript were skipped.
-    fn items<T>(self, kind: Kind, work: impl Fn(Entry) -> T) -> (Vec<Item<T>>, usize) {
-        let mut items = Vec::with_capacity(self.bytes.len() / 128);
-        let mut skipped = 0;
-        let end = self.bytes.trim_ascii_end().as_ptr_range().end;
-        for (bytes, line) in
-            lines(&self.bytes).zip(self.first_line..).filter(|(bytes, _)| !bytes.trim_ascii().is_empty())
-        {
-            // A transcript is cut off at its end, so the last line is always parsed.
-            let is_last = bytes.as_ptr_range().end >= end;
-            if kind == Kind::Transcript && !is_last && transcript::is_plain_message(bytes) {
-                continue;
-            }
-            let text = simdutf8::basic::from_utf8(bytes).map_err(|_| NOT_UTF8);
-            let call = |id, entry: Entry| Item::Call { result: work(entry), line, id };
-            if kind == Kind::Transcript {
-                let mut emit = |event| {
-                    items.push(match event {
-                        Event::Call(id, entry) => {
-                            call(id, Entry { project: self.started.as_deref().map(str::to_owned), ..entry })
-                        }
-                        Event::Refusal(id) => Item::Refusal(id),
-                    });
-                };
-                skipped += usize::from(!text.is_ok_and(|text| transcript::parse_line(text, &mut emit).is_ok()));
-                continue;
-            }
-            let text =
-                text.and_then(|text| if kind == Kind::Text && text.contains('\0') { Err(NOT_TEXT) } else { Ok(text) });
-            match text.map_err(str::to_owned).and_then(|text| commands::parse_line(text, kind == Kind::JsonLines)) {
-                Ok(entry) => items.extend(entry.map(|entry| call(None, entry))),
-                Err(message) => items.push(Item::Problem { line, message }),
-            }
-        }
-        items.push(Item::Progress(self.bytes.len()));
-        (items, skipped)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::call::Call;
 use crate::client::tools::{BULK_FIELDS, ToolKind};
 use crate::fields::Fields;
 use crate::places::Places;
-use crate::policy::{Decision, Detail, Outcome, Policy, Query, Verdict};
+use crate::policy::{Decision, Detail, Outcome, Parsed, Policy, Query, Verdict};
 
 /// What a line says should happen to its call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,8 +63,17 @@ impl Entry {
         self.cwd.as_deref().map_or(Cow::Borrowed(usual), |cwd| usual.moved_to(cwd, self.project.as_deref()))
     }
 
-    pub fn decide(&self, policy: &Policy, detail: Detail) -> Decision {
-        policy.resolve(&self.call, Query { places: &self.places(&policy.context.places), detail, ..policy.query() })
+    /// Decides each call. Parsing them all first keeps the processor on one kind of work, which is faster.
+    pub fn decide_all(entries: &[Self], policy: &Policy, detail: impl Fn(&Self) -> Detail) -> Vec<Decision> {
+        let usual = &policy.context.places;
+        let parsed: Vec<_> = entries.iter().map(|entry| Parsed::new(&entry.call, usual)).collect();
+        let decide = |(entry, parsed): (&Self, Parsed)| {
+            policy.resolve_parsed(
+                &parsed,
+                Query { places: &entry.places(usual), detail: detail(entry), ..policy.query() },
+            )
+        };
+        entries.iter().zip(parsed).map(decide).collect()
     }
 
     /// Equal for the same call in the same folder.

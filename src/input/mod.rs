@@ -1,5 +1,6 @@
 //! Reads rules and calls.
 
+mod batch;
 pub mod calls;
 mod chunks;
 pub mod commands;

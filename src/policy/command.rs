@@ -35,19 +35,18 @@ struct Findings {
 }
 
 impl Judge<'_> {
-    pub(super) fn command(&mut self, call: &Call, mut whole_tool: Found) -> Ruling {
+    pub(super) fn command(&mut self, call: &Call, parsed: Option<&Script>, mut whole_tool: Found) -> Ruling {
         if call.kind() == ToolKind::Monitor {
             let mut bash = self.policy.whole_tool_rules("Bash");
-            bash.retain(|&id| self.policy.rules[id].behavior != Behavior::Allow);
+            bash.retain(|&mut id| self.policy.rules[id].behavior != Behavior::Allow);
             whole_tool = whole_tool.and(self.record(bash));
         }
         let text = call.subject().unwrap_or_default().trim();
-        let home = &self.query.places.home;
-        let parsed = Script::parse(text, home);
-        let is_broken = parsed.as_ref().is_ok_and(|script| script.obstacle == Some(Obstacle::Syntax));
+        let is_broken = parsed.is_some_and(|script| script.obstacle == Some(Obstacle::Syntax));
         let completion = is_broken.then(|| shell::complete(text)).flatten();
-        let parsed = completion.as_ref().map_or(parsed, |completion| Script::parse_completed(completion, home));
-        let Some(script) = parsed.ok().filter(|script| !script.parts.iter().any(has_too_many_wrappers)) else {
+        let completed = completion.as_ref().map(|it| Script::parse_completed(it, &self.query.places.home));
+        let parsed = completed.as_ref().map_or(parsed, |completed| completed.as_ref().ok());
+        let Some(script) = parsed.filter(|script| !script.parts.iter().any(has_too_many_wrappers)) else {
             return whole_tool
                 .deny
                 .map_or(Cause::Unanalysed("the command is too long or too deeply nested").into(), Ruling::rule);
@@ -58,22 +57,22 @@ impl Judge<'_> {
             || script.obstacle.is_some()
             || script.parts.iter().flat_map(|part| &part.words).any(has_loose_edge);
         let mut findings = Findings::default();
-        let mut moves = self.moves(&script);
+        let mut moves = self.moves(script);
         // An exact rule for all that stands between two pipes approves each command in it.
         let piped: Vec<_> = script.piped.iter().map(|side| (*side, self.side_of_pipe(side))).collect();
         for part in &script.parts {
-            findings.is_past_approval = findings.is_past_approval || self.is_past_approval(text, &script, &findings);
+            findings.is_past_approval = findings.is_past_approval || self.is_past_approval(text, script, &findings);
             let side = piped.partition_point(|(side, _)| side.as_ptr() <= part.text.as_ptr()).checked_sub(1);
-            self.part(part, &script, side.map(|side| piped[side].1).unwrap_or_default(), &mut moves, &mut findings);
+            self.part(part, script, side.map(|side| piped[side].1).unwrap_or_default(), &mut moves, &mut findings);
             if self.query.detail == Detail::Verdict
                 && let Some(denial) = findings.denial.take()
             {
                 return whole_tool.deny.map_or(denial, Ruling::rule);
             }
         }
-        let unrestricted = self.unrestricted(text, &script, &mut findings);
+        let unrestricted = self.unrestricted(text, script, &mut findings);
 
-        let spelt_out = self.whole_restrictions(text, &script, true).deny;
+        let spelt_out = self.whole_restrictions(text, script, true).deny;
         if let Some(denial) = whole_tool.deny.map(Ruling::rule).or(findings.denial).or(spelt_out.map(Ruling::rule)) {
             return denial;
         }
@@ -82,7 +81,7 @@ impl Judge<'_> {
             matches!(unrestricted.cause, Cause::Check(check) if !matches!(check, Check::Elaborate | Check::Suspended));
         let is_stopped = findings.question.is_some() || matches!(unrestricted.cause, Cause::NoRule | Cause::Check(_));
         let whole = match is_checked || script.has_pipe && is_stopped || script.is_opaque() {
-            true => self.whole_restrictions(text, &script, false),
+            true => self.whole_restrictions(text, script, false),
             false => Found::default(),
         };
         if let Some(restriction) =

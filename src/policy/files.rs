@@ -8,6 +8,7 @@ use crate::client::modes::Mode;
 use crate::client::protected::{self, OwnFolder};
 use crate::client::tools::ToolKind;
 use crate::limits;
+use crate::places::lower;
 use crate::rule::{Pattern, RuleId};
 
 /// An absolute path, and where it leads if it goes through a link.
@@ -31,7 +32,7 @@ impl Target {
     }
 
     pub fn is_protected(&self) -> bool {
-        self.paths().any(|path| protected::protection(&path.to_lowercase()).is_some())
+        self.paths().any(|path| protected::protection(&lower(path)).is_some())
     }
 }
 
@@ -116,7 +117,7 @@ impl Judge<'_> {
         // What may not be read may not be edited.
         let mut unreadable = self.policy.whole_tool_rules("Read");
         unreadable.extend(target.paths().flat_map(|path| self.policy.path_rules(Access::Read, path, self.query)));
-        unreadable.retain(|&id| self.policy.rules[id].behavior == crate::rule::Behavior::Deny);
+        unreadable.retain(|&mut id| self.policy.rules[id].behavior == crate::rule::Behavior::Deny);
         let by_path = self.rules_for(Access::Write, target);
         let found = whole_tool.and(self.record(unreadable)).and(by_path);
         let is_own = protected::own_folder(&target.path, self.query.places) == Some(OwnFolder::Writable);

@@ -4,8 +4,12 @@ use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, Input, packed};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::rule::RuleId;
+
+/// Seldom more than a few, which then need no allocation.
+pub type RuleIds = SmallVec<[RuleId; 8]>;
 
 /// Later bytes rarely tell rules apart.
 const HEAD_BYTES: usize = 32;
@@ -56,8 +60,8 @@ impl Index {
     }
 
     /// The rules that could match, each once.
-    pub fn candidates(&self, text: &str) -> Vec<RuleId> {
-        let mut found = Vec::new();
+    pub fn candidates(&self, text: &str) -> RuleIds {
+        let mut found = RuleIds::new();
         let by_start = starts(text).map_while(|start| self.heads.get(&start)).chain([&self.unfiled]);
         by_start.filter(|rules| !rules.is_empty()).for_each(|rules| found.extend(rules.iter().copied()));
         let start = match self.needles.is_empty() {
@@ -67,7 +71,7 @@ impl Index {
         let Some(start) = start else { return found };
         let build =
             || AhoCorasick::builder().prefilter(false).build(self.needles.iter().map(|(needle, _)| needle)).ok();
-        let mut positions: Vec<_> = match self.automaton.get_or_init(build) {
+        let mut positions: SmallVec<[usize; 8]> = match self.automaton.get_or_init(build) {
             Some(automaton) => automaton
                 .find_overlapping_iter(Input::new(text).range(start..))
                 .map(|hit| hit.pattern().as_usize())
@@ -76,7 +80,7 @@ impl Index {
         };
         positions.sort_unstable();
         positions.dedup();
-        found.extend(positions.into_iter().flat_map(|position| &self.needles[position].1));
+        found.extend(positions.into_iter().flat_map(|position| &self.needles[position].1).copied());
         found
     }
 

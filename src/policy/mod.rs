@@ -9,6 +9,7 @@ mod index;
 mod links;
 mod other_tools;
 mod outcome;
+mod parsed;
 mod path_rules;
 mod reason;
 mod rule_index;
@@ -20,6 +21,8 @@ use rustc_hash::FxHashSet;
 pub use self::command_paths::glob_base;
 use self::decision::Ruling;
 pub use self::decision::{Approval, Cause, Check, Decision, Outcome, PartDecision, Verdict};
+use self::index::RuleIds;
+pub use self::parsed::Parsed;
 use self::rule_index::RuleIndex;
 use crate::call::Call;
 use crate::client::modes::{Mode, Switches};
@@ -106,8 +109,12 @@ impl Policy {
     }
 
     pub fn resolve(&self, call: &Call, query: Query) -> Decision {
+        self.resolve_parsed(&Parsed::new(call, query.places), query)
+    }
+
+    pub fn resolve_parsed(&self, parsed: &Parsed, query: Query) -> Decision {
         let mut judge = Judge { policy: self, query, matches: Vec::new(), parts: Vec::new(), is_spaced_oddly: true };
-        let ruling = judge.call(call);
+        let ruling = judge.call(parsed);
         let Judge { mut matches, parts, .. } = judge;
         matches.sort_unstable_by_key(|&id| (self.rules[id].behavior, id));
         matches.dedup();
@@ -122,7 +129,7 @@ impl Policy {
             }
             _ => None,
         };
-        let outcome = outcome::outcome(verdict, cause, call.kind(), query.mode, self.context.switches);
+        let outcome = outcome::outcome(verdict, cause, parsed.call.kind(), query.mode, self.context.switches);
         Decision { verdict, outcome, rule, cause, subject, overridden, matches, parts }
     }
 
@@ -152,20 +159,20 @@ impl Policy {
     }
 
     /// The rules without a pattern that name a tool.
-    pub fn whole_tool_rules(&self, tool: &str) -> Vec<RuleId> {
+    pub fn whole_tool_rules(&self, tool: &str) -> RuleIds {
         let mut found = self.index.tools.candidates(tool);
-        found.retain(|&id| self.rules[id].tool.matches(tool));
+        found.retain(|&mut id| self.rules[id].tool.matches(tool));
         found
     }
 }
 
 impl Judge<'_> {
-    fn call(&mut self, call: &Call) -> Ruling {
+    fn call(&mut self, &Parsed { call, ref script }: &Parsed) -> Ruling {
         let tool = tools::canonical(&call.tool);
         let whole_tool = self.whole_tool(tool, call);
         match call.kind() {
             _ if self.policy.context.dialect == Dialect::Literal => self.literal(call, whole_tool),
-            ToolKind::Bash | ToolKind::Monitor => self.command(call, whole_tool),
+            ToolKind::Bash | ToolKind::Monitor => self.command(call, script.as_ref(), whole_tool),
             ToolKind::Read | ToolKind::Edit => self.file(call, whole_tool),
             ToolKind::PowerShell => self.powershell(call, whole_tool),
             ToolKind::WebFetch => self.web(call, whole_tool),
@@ -184,7 +191,7 @@ impl Judge<'_> {
             let holds = |rule: &Rule| {
                 rule.tool.matches(tool) && rule.parameter.as_ref().is_some_and(|it| it.value.matches(&value))
             };
-            ids.extend(candidates.iter().filter(|&&id| holds(&rules[id])));
+            ids.extend(candidates.iter().filter(|&&id| holds(&rules[id])).copied());
         }
         self.record(ids)
     }

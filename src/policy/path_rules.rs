@@ -1,38 +1,30 @@
 //! Which Read and Edit rules match a path.
 
-use std::borrow::Cow;
-
-use super::{Policy, Query};
+use super::{Policy, Query, RuleIds};
 use crate::client::file_commands::Access;
 use crate::pattern::path::{Anchor, PathPattern};
-use crate::places::{Places, below};
+use crate::places::{Places, below, lower};
 use crate::rule::RuleId;
 
 impl Policy {
     /// The rules for an access whose patterns cover an absolute path.
-    pub fn path_rules(&self, access: Access, path: &str, query: Query) -> Vec<RuleId> {
+    pub fn path_rules(&self, access: Access, path: &str, query: Query) -> RuleIds {
         let index = match access {
             Access::Read => &self.index.read_paths,
             Access::Write => &self.index.edit_paths,
         };
         if index.is_empty() {
-            return Vec::new();
+            return RuleIds::new();
         }
-        let is_lower = path.bytes().fold(0, |odd, byte| odd | u8::from(byte.is_ascii_uppercase() | (byte > 0x7f))) == 0;
-        let path = if is_lower { Cow::Borrowed(path) } else { Cow::Owned(path.to_lowercase()) };
+        let path = lower(path);
         let mut found = index.candidates(&path);
-        found.retain(|&id| !(query.ignores)(id) && self.covers(id, &path, query));
+        found.retain(|&mut id| !(query.ignores)(id) && self.covers(id, &path, query));
         found
     }
 
     fn covers(&self, id: RuleId, path: &str, query: Query) -> bool {
         let Some(pattern) = self.rules[id].path() else { return false };
-        let mut rests = self.roots(id, query.places).filter_map(|root| {
-            match root.bytes().any(|byte| byte.is_ascii_uppercase() || byte > 0x7f) {
-                true => below(path, &root.to_lowercase()),
-                false => below(path, root),
-            }
-        });
+        let mut rests = self.roots(id, query.places).filter_map(|root| below(path, &lower(root)));
         rests.any(|rest| {
             pattern.covers(rest) && {
                 let exceptions = self.exceptions(id, query);

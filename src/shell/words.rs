@@ -8,6 +8,7 @@ use shuck_ast::{BourneParameterExpansion, WordPart, WordPartNode};
 use super::statements::{Binding, Walker};
 use super::{Obstacle, Word};
 use crate::client::{hazards, variables};
+use crate::source::offset_in;
 
 /// The least literal text that must stand beside a value that is only known when the command runs.
 const LITERAL_BESIDE_RUNTIME: usize = 2;
@@ -24,10 +25,14 @@ static IS_PLAIN: [bool; 256] = {
     table
 };
 
+fn is_plain(text: &str) -> bool {
+    text.bytes().all(|byte| IS_PLAIN[usize::from(byte)])
+}
+
 /// A word while it is being read.
 #[derive(Default)]
-struct Reading {
-    value: String,
+struct Reading<'a> {
+    value: Cow<'a, str>,
     is_glob: bool,
     is_runtime: bool,
     literal_chars: usize,
@@ -36,13 +41,13 @@ struct Reading {
 impl<'a> Walker<'a, '_> {
     pub(super) fn word(&mut self, word: &ast::Word) -> Word<'a> {
         let raw = self.slice(word.span);
-        if raw.bytes().all(|byte| IS_PLAIN[usize::from(byte)]) {
+        if is_plain(raw) {
             return Word::plain(raw);
         }
         if word.has_active_brace_expansion() {
             self.note(Obstacle::BraceExpansion);
         }
-        let mut reading = Reading { value: String::with_capacity(raw.len()), ..Reading::default() };
+        let mut reading = Reading::default();
         for part in &word.parts {
             self.piece(part, false, &mut reading);
         }
@@ -59,13 +64,7 @@ impl<'a> Walker<'a, '_> {
         }
         let may_vanish = reading.is_runtime
             && matches!(&word.parts[..], [only] if raw.starts_with(['$', '`']) && !matches!(only.kind, WordPart::Literal(_) | WordPart::SingleQuoted { .. } | WordPart::DoubleQuoted { .. }));
-        Word {
-            raw,
-            value: Cow::Owned(reading.value),
-            is_glob: reading.is_glob,
-            is_runtime: reading.is_runtime,
-            may_vanish,
-        }
+        Word { raw, value: reading.value, is_glob: reading.is_glob, is_runtime: reading.is_runtime, may_vanish }
     }
 
     /// A word of a command, which may be the usual way to pass a long message: `"$(cat <<'EOF' … EOF)"`.
@@ -97,7 +96,7 @@ impl<'a> Walker<'a, '_> {
             [part @ WordPartNode { kind: WordPart::CommandSubstitution { .. } | WordPart::Variable(_), .. }] => {
                 let mut reading = Reading::default();
                 self.piece(part, true, &mut reading);
-                Word { value: reading.value.into(), is_runtime: reading.is_runtime, ..Word::plain(raw) }
+                Word { value: reading.value, is_runtime: reading.is_runtime, ..Word::plain(raw) }
             }
             _ => self.word(word),
         }
@@ -140,13 +139,15 @@ impl<'a> Walker<'a, '_> {
         self.variables.insert(name.to_owned(), binding);
     }
 
-    fn piece(&mut self, part: &WordPartNode, is_quoted: bool, reading: &mut Reading) {
+    fn piece(&mut self, part: &WordPartNode, is_quoted: bool, reading: &mut Reading<'a>) {
         let raw = self.slice(part.span);
         let obstacle = match &part.kind {
             WordPart::Literal(text) => {
                 return self.literal(text.syntax_str(self.source, part.span), is_quoted, reading);
             }
-            WordPart::SingleQuoted { value, dollar: false } => return reading.value.push_str(value.slice(self.source)),
+            WordPart::SingleQuoted { value, dollar: false } => {
+                return reading.value += self.keep(value.slice(self.source));
+            }
             WordPart::DoubleQuoted { parts, dollar } => return self.double_quoted(parts, *dollar, reading),
             WordPart::SingleQuoted { .. } => Some(Obstacle::Quoting),
             WordPart::Variable(name) => return self.variable(name.as_str(), raw, is_quoted, reading),
@@ -163,7 +164,7 @@ impl<'a> Walker<'a, '_> {
                 if !expression.slice(self.source).contains(|char: char| char.is_alphabetic() || "$`_".contains(char)) {
                     reading.is_runtime = true;
                     reading.literal_chars += raw.len();
-                    return reading.value.push_str(raw);
+                    return reading.value += raw;
                 }
                 self.word(expression_word_ast);
                 Some(Obstacle::Substitution)
@@ -184,10 +185,16 @@ impl<'a> Walker<'a, '_> {
         obstacle.into_iter().for_each(|obstacle| self.note(obstacle));
         self.script.is_elaborate = true;
         reading.is_runtime = true;
-        reading.value.push_str(raw);
+        reading.value += raw;
     }
 
-    fn double_quoted(&mut self, parts: &[WordPartNode], is_translated: bool, reading: &mut Reading) {
+    /// Most text in the tree is a piece of the command, and need not be copied.
+    fn keep(&self, text: &str) -> Cow<'a, str> {
+        let piece = self.source.get(offset_in(self.source, text)..).and_then(|rest| rest.get(..text.len()));
+        piece.map_or_else(|| text.to_owned().into(), Cow::Borrowed)
+    }
+
+    fn double_quoted(&mut self, parts: &[WordPartNode], is_translated: bool, reading: &mut Reading<'a>) {
         let was_runtime = std::mem::take(&mut reading.is_runtime);
         reading.literal_chars = 0;
         for part in parts {
@@ -202,34 +209,40 @@ impl<'a> Walker<'a, '_> {
         reading.is_runtime |= was_runtime;
     }
 
-    fn variable(&mut self, name: &str, raw: &str, is_quoted: bool, reading: &mut Reading) {
+    fn variable(&mut self, name: &str, raw: &'a str, is_quoted: bool, reading: &mut Reading<'a>) {
         self.script.is_elaborate = true;
         match self.variables.get(name) {
             Some(Binding::Literal(value))
                 if self.resolves
                     && (is_quoted || !value.is_empty() && !value.contains([' ', '\t', '\n', '*', '?', '['])) =>
             {
-                reading.value.push_str(value);
+                reading.value.to_mut().push_str(value);
                 self.has_resolved = true;
                 // A value that holds itself twice would double at each assignment.
                 let is_runaway = reading.value.len() > crate::limits::PATH_BYTES;
                 self.resolves &= !is_runaway;
                 return self.note(if is_runaway { Obstacle::Variable } else { Obstacle::KnownVariable });
             }
-            None if name == "HOME" => return reading.value.push_str(self.home),
+            None if name == "HOME" => return reading.value.to_mut().push_str(self.home),
             Some(Binding::Runtime) if is_quoted => {}
             None if is_quoted && variables::is_quotable(name) => {}
             _ => self.note(Obstacle::Variable),
         }
         reading.is_runtime = true;
-        reading.value.push_str(raw);
+        reading.value += raw;
     }
 
-    fn literal(&mut self, text: &str, is_quoted: bool, reading: &mut Reading) {
+    fn literal(&mut self, text: &str, is_quoted: bool, reading: &mut Reading<'a>) {
         reading.literal_chars += text.len();
-        if is_quoted && memchr::memchr2(b'\\', b'$', text.as_bytes()).is_none() {
-            return reading.value.push_str(text);
+        let is_inert = match is_quoted {
+            true => memchr::memchr2(b'\\', b'$', text.as_bytes()).is_none(),
+            false => is_plain(text),
+        };
+        if is_inert {
+            return reading.value += self.keep(text);
         }
+        let value = reading.value.to_mut();
+        value.reserve(text.len());
         let mut chars = text.chars().peekable();
         while let Some(char) = chars.next() {
             match char {
@@ -239,7 +252,7 @@ impl<'a> Walker<'a, '_> {
                         if !is_quoted && matches!(escaped, '{' | '}') {
                             self.note(Obstacle::Quoting);
                         }
-                        reading.value.push(escaped);
+                        value.push(escaped);
                         continue;
                     }
                     None => {}
@@ -254,10 +267,10 @@ impl<'a> Walker<'a, '_> {
                     reading.is_glob |= char == '[';
                     self.script.is_elaborate = true;
                 }
-                '~' => self.script.is_elaborate |= !reading.value.ends_with(|last: char| last.is_ascii_alphanumeric()),
+                '~' => self.script.is_elaborate |= !value.ends_with(|last: char| last.is_ascii_alphanumeric()),
                 _ => {}
             }
-            reading.value.push(char);
+            value.push(char);
         }
     }
 }
