@@ -67,7 +67,7 @@ fn main() -> Result<ExitCode> {
 fn update(case: &mut Case, verdicts: Vec<Option<String>>) -> usize {
     let mut changes = 0;
     for (probe, verdict) in case.calls.iter_mut().zip(verdicts).filter(|(probe, verdict)| probe.verdict != *verdict) {
-        let call = Call { tool: probe.tool.clone(), input: probe.input.clone() };
+        let call = Call { tool: probe.tool.clone(), input: probe.input.clone().into_iter().collect() };
         let [old, new] = [&probe.verdict, &verdict].map(|verdict| verdict.as_deref().unwrap_or("(none)"));
         println!("{}: {old} -> {new}: {}", case.id, first_line(&call.short_form(), 100));
         (probe.verdict, probe.gap) = (verdict, None);

@@ -9,7 +9,7 @@ use crate::client::hazards::Hazard;
 use crate::client::modes::Mode;
 use crate::pattern::command::Form;
 use crate::places::Places;
-use crate::policy::{Cause, Check, Decision, Detail, Policy, Query, Verdict};
+use crate::policy::{Cause, Check, Decision, Detail, Parsed, Policy, Query, Verdict};
 use crate::rule::{Pattern, Rule, RuleId};
 use crate::shell::Obstacle;
 
@@ -227,16 +227,18 @@ impl<'a> Prover<'a> {
         if is_behind_xargs(rule, call) && !self.minds_xargs {
             return None;
         }
-        let others = self.policy.resolve(call, without);
+        let parsed = Parsed::new(call, query.places);
+        let decide = |query| self.policy.resolve_parsed(&parsed, query);
+        let others = decide(without);
         let is_settled = others.rule.is_some() && others.verdict <= Verdict::from(rule.behavior);
         let is_simple = call.subject().is_none_or(is_plain);
         if is_settled && is_simple {
             return Some(Liveness::Covered(others.rule.into_iter().collect()));
         }
-        let with = self.policy.resolve(call, query);
+        let with = decide(query);
         // A rule that spells out a chain can carry it past the checks on paths.
         let is_spelt_out = rule.is_allow() && rule.command().is_some_and(|pattern| pattern.bare() == call.subject());
-        let with_paths = |query| self.policy.resolve(call, Query { checks_paths: true, ..query }).verdict;
+        let with_paths = |query| decide(Query { checks_paths: true, ..query }).verdict;
         if others.verdict != with.verdict || is_spelt_out && with_paths(query) != with_paths(without) {
             return Some(Liveness::Live);
         }
@@ -244,9 +246,7 @@ impl<'a> Prover<'a> {
             Standing::Beside => None,
             Standing::Unproved => Some(Liveness::Live),
             Standing::Never(reason) => Some(Liveness::Unhonoured(reason)),
-            Standing::Settled => Some(Liveness::Covered(deciders(
-                &self.policy.resolve(call, Query { detail: Detail::Parts, ..without }),
-            ))),
+            Standing::Settled => Some(Liveness::Covered(deciders(&decide(Query { detail: Detail::Parts, ..without })))),
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::client::modes::Mode;
 use crate::input::setup::Setup;
 use crate::pattern::command::Form;
 use crate::pattern::path::{Anchor, PathPattern};
-use crate::policy::{Cause, Check, Decision, Policy, Query, Verdict};
+use crate::policy::{Cause, Check, Decision, Parsed, Policy, Query, Verdict};
 use crate::rule::{Rule, RuleId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -128,12 +128,17 @@ impl<'a> Comparer<'a> {
     }
 
     fn decisions(&self, call: &Call, checks_paths: bool) -> [Decision; 2] {
-        [0, 1].map(|side| self.sides[side].resolve(call, Query { checks_paths, ..self.query(side) }))
+        let parsed = Parsed::new(call, self.query(0).places);
+        [0, 1].map(|side| self.sides[side].resolve_parsed(&parsed, Query { checks_paths, ..self.query(side) }))
     }
 
     /// Replays a call, and keeps it if it shows a new kind of change. Returns the verdicts if they differ.
     fn replay(&mut self, call: Call) -> Option<[Verdict; 2]> {
-        let [old, new] = self.decisions(&call, true);
+        let decisions = self.decisions(&call, true);
+        self.keep(call, decisions)
+    }
+
+    fn keep(&mut self, call: Call, [old, new]: [Decision; 2]) -> Option<[Verdict; 2]> {
         let verdicts = Some([old.verdict, new.verdict]).filter(|_| old.verdict != new.verdict)?;
         if self.shown.insert([(old.verdict, old.rule), (new.verdict, new.rule)]) {
             self.diff.changes.push(Change { call, old, new });
@@ -152,9 +157,9 @@ impl<'a> Comparer<'a> {
         let rule = &policy.rules[id];
         let mut shown = Vec::new();
         for call in instances(rule, &Filler::Natural, places) {
-            let verdicts = self.decisions(&call, true).map(|decision| decision.verdict);
-            if !shown.contains(&verdicts) {
-                shown.extend(self.replay(call));
+            let decisions = self.decisions(&call, true);
+            if !shown.contains(&decisions.each_ref().map(|decision| decision.verdict)) {
+                shown.extend(self.keep(call, decisions));
             }
         }
         for call in instances(rule, &self.filler, places) {

@@ -1,12 +1,14 @@
 //! Rules that almost match a call, with why they do not and what would.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::call::Call;
-use crate::client::tools::ToolKind;
+use crate::client::tools::{self, ToolKind};
 use crate::pattern::command::{CommandPattern, Form, collapse};
 use crate::pattern::path::Anchor;
-use crate::places::Places;
+use crate::places::{Places, below, lower};
 use crate::policy::{Decision, Policy};
 use crate::rule::{Defect, Dialect, Pattern, Rule, RuleId};
 
@@ -35,49 +37,57 @@ pub struct NearMisses<'a> {
     policy: &'a Policy,
     /// Rules by a key that calls near them share: the program, the end of the host, or the kind of tool.
     neighbours: FxHashMap<String, Vec<RuleId>>,
+    /// For a path rule that may be miswritten: why it would miss, and the rule that was meant.
+    meant: FxHashMap<RuleId, (&'static str, Rule)>,
 }
 
 impl<'a> NearMisses<'a> {
     pub fn new(policy: &'a Policy) -> Self {
         let mut neighbours: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut meant = FxHashMap::default();
         for (id, rule) in policy.rules.iter().enumerate().filter(|_| policy.context.dialect == Dialect::Client) {
             let key = match &rule.pattern {
                 Pattern::Command(pattern) => program_key(pattern.shape.head()),
                 Pattern::Domain(domain) => host_key(&domain.fill("www", 1)),
-                Pattern::Path(path) if path.anchor == Anchor::Base => "(path)".to_owned(),
-                Pattern::Broken(Defect::PathOnOtherTool) => "(path)".to_owned(),
-                _ => continue,
+                _ => {
+                    let Some(respelling) = meant_path_rule(rule) else { continue };
+                    meant.insert(id, respelling);
+                    path_key(tools::kind(rule.tool_name())).to_owned()
+                }
             };
             neighbours.entry(key).or_default().push(id);
         }
-        Self { policy, neighbours }
+        Self { policy, neighbours, meant }
     }
 
     /// The nearest first. For a command, the decision must have its parts.
     pub fn of(&self, call: &Call, decision: &Decision, places: &Places) -> Vec<NearMiss> {
         let subject = call.subject().unwrap_or_default();
+        let rules = &self.policy.rules;
         let mut misses = Vec::new();
-        let mut look = |key: &str, test: &dyn Fn(&Rule) -> Option<Miss>| {
+        let mut look = |key: &str, test: &dyn Fn(RuleId) -> Option<Miss>| {
             let near = self.neighbours.get(key).into_iter().flatten().filter(|id| !decision.matches.contains(id));
             for &rule in near.take(MOST_NEIGHBOURS) {
-                misses.extend(test(&self.policy.rules[rule]).map(|(why, instead)| NearMiss { rule, why, instead }));
+                misses.extend(test(rule).map(|(why, instead)| NearMiss { rule, why, instead }));
             }
         };
         match call.kind() {
             ToolKind::Bash | ToolKind::Monitor => {
                 for part in &decision.parts {
-                    let command = Command::new(&part.unwrapped);
-                    look(&program_key(command.bare), &|rule| {
-                        command.miss(rule.command()?, rule).filter(|_| part.needs_rule || !rule.is_allow())
+                    let command = LazyCell::new(|| Command::new(&part.unwrapped));
+                    look(&program_key(without_variables(&part.unwrapped)), &|id| {
+                        let rule = Some(&rules[id]).filter(|rule| part.needs_rule || !rule.is_allow())?;
+                        command.miss(rule.command()?, rule)
                     });
                 }
             }
             ToolKind::WebFetch => {
                 let host = call.host().unwrap_or_default();
-                look(&host_key(&host), &|rule| host_miss(&host, rule));
+                look(&host_key(&host), &|id| host_miss(&host, &rules[id]));
             }
             ToolKind::Read | ToolKind::Edit => {
-                look("(path)", &|rule| path_miss(call, &places.resolve(subject), rule, places))
+                let path = places.resolve(subject);
+                look(path_key(call.kind()), &|id| path_miss(&path, self.meant.get(&id)?, places))
             }
             _ => {}
         }
@@ -94,6 +104,13 @@ fn program_key(command: &str) -> String {
     program.split([':', '/', '-']).find(|piece| !piece.is_empty()).unwrap_or_default().to_lowercase()
 }
 
+fn without_variables(mut command: &str) -> &str {
+    while let Some((_, rest)) = command.split_once(' ').filter(|(word, _)| word.contains('=')) {
+        command = rest;
+    }
+    command
+}
+
 fn host_key(host: &str) -> String {
     format!(".{}", host.rsplit('.').nth(1).unwrap_or(host))
 }
@@ -105,15 +122,20 @@ struct Command<'a> {
     bare: &'a str,
     /// Without quotes, extra spaces or capitals.
     loose: String,
+    with_space: String,
+    /// With `./` before it if it has none, and else without.
+    redotted: String,
 }
 
 impl<'a> Command<'a> {
     fn new(text: &'a str) -> Self {
-        let mut bare = text;
-        while let Some((_, rest)) = bare.split_once(' ').filter(|(word, _)| word.contains('=')) {
-            bare = rest;
+        Self {
+            text,
+            bare: without_variables(text),
+            loose: collapse(text).replace(['"', '\''], "").to_lowercase(),
+            with_space: [text, " "].concat(),
+            redotted: text.strip_prefix("./").map_or_else(|| ["./", text].concat(), str::to_owned),
         }
-        Self { text, bare, loose: collapse(text).replace(['"', '\''], "").to_lowercase() }
     }
 
     fn miss(&self, pattern: &CommandPattern, rule: &Rule) -> Option<Miss> {
@@ -135,17 +157,15 @@ impl<'a> Command<'a> {
             }
             (_, Form::Prefix) if pattern.shape.head().contains('*') => {
                 let glob = format!("{}*", pattern.shape.head());
-                matches(&CommandPattern::new(&glob), &format!("{} ", self.text))
+                matches(&CommandPattern::new(&glob), &self.with_space)
                     .then(|| ("takes a star before `:*` as plain text", rule_for(glob)))
             }
-            (_, Form::Glob) if matches(pattern, &format!("{} ", self.text)) => Some((
+            (_, Form::Glob) if matches(pattern, &self.with_space) => Some((
                 "needs its last argument, as it has two stars",
                 rule_for(rule.content()?.strip_suffix(" *")?.to_owned()),
             )),
             _ if matches(pattern, &self.loose) => Some(("minds quotes, spacing and letter case", None)),
-            _ if matches(pattern, self.text.strip_prefix("./").unwrap_or(&format!("./{}", self.text))) => {
-                Some(("minds whether the path starts with `./`", None))
-            }
+            _ if matches(pattern, &self.redotted) => Some(("minds whether the path starts with `./`", None)),
             _ => None,
         }
     }
@@ -161,20 +181,30 @@ fn host_miss(host: &str, rule: &Rule) -> Option<Miss> {
     }
 }
 
-fn path_miss(call: &Call, path: &str, rule: &Rule, places: &Places) -> Option<Miss> {
-    let tool = if call.kind() == ToolKind::Read { "Read" } else { "Edit" };
-    if crate::client::tools::kind(rule.tool_name()) != call.kind() {
-        return None;
-    }
-    let (why, instead) = match rule.pattern {
-        Pattern::Path(_) => ("starts at the project, not at the root", format!("{tool}(/{})", rule.content()?)),
-        _ => ("is never consulted, as only Read and Edit take paths", format!("{tool}({})", rule.content()?)),
+fn path_key(kind: ToolKind) -> &'static str {
+    if kind == ToolKind::Read { "(read)" } else { "(edit)" }
+}
+
+fn meant_path_rule(rule: &Rule) -> Option<(&'static str, Rule)> {
+    let tool = match tools::kind(rule.tool_name()) {
+        ToolKind::Read => "Read",
+        ToolKind::Edit => "Edit",
+        _ => return None,
     };
-    let respelt = rule.respelt(&instead);
-    let root = match respelt.path()?.anchor {
+    let (why, slash) = match &rule.pattern {
+        Pattern::Path(path) if path.anchor == Anchor::Base => ("starts at the project, not at the root", "/"),
+        Pattern::Broken(Defect::PathOnOtherTool) => ("is never consulted, as only Read and Edit take paths", ""),
+        _ => return None,
+    };
+    Some((why, rule.respelt(&format!("{tool}({slash}{})", rule.content()?))))
+}
+
+fn path_miss(path: &str, (why, meant): &(&'static str, Rule), places: &Places) -> Option<Miss> {
+    let pattern = meant.path()?;
+    let root = match pattern.anchor {
         Anchor::Root => "/",
         Anchor::Home => &places.home,
         Anchor::Base | Anchor::Working => &places.project,
     };
-    respelt.path()?.covers(&crate::places::below(path, root)?.to_lowercase()).then_some((why, Some(instead)))
+    pattern.covers(&lower(below(path, root)?)).then(|| (*why, Some(meant.text.clone())))
 }

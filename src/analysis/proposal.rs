@@ -5,7 +5,7 @@ use crate::call::Call;
 use crate::client::read_only;
 use crate::client::tools::ToolKind;
 use crate::client::wrappers::program_name;
-use crate::places::{Places, below, join};
+use crate::places::{Places, below, is_within, join};
 use crate::policy::{Cause, Check, Decision, Verdict};
 use crate::rule::escape;
 
@@ -60,7 +60,7 @@ const OPEN_MODULES: &[&str] =
 const LOADING_VARIABLES: &[&str] =
     &["PATH", "LD_", "DYLD_", "GIT_", "NODE_OPTIONS", "BASH_", "ENV=", "PAGER", "EDITOR", "HOME="];
 /// Subcommands whose flags decide between listing and destroying, or that run a given program.
-const ONLY_EXACT: &[&str] = &[
+const NEVER_PROPOSED: &[&str] = &[
     "git branch",
     "git tag",
     "git reflog",
@@ -212,7 +212,7 @@ fn prefix_length(words: &[&str]) -> Prefix {
     let shift = |(count, reason)| (count + options, reason);
     match action.get(1..length) {
         _ if HARMLESS.contains(&named.as_str()) => Ok(length + options),
-        _ if ONLY_EXACT.contains(&named.as_str()) => {
+        _ if NEVER_PROPOSED.contains(&named.as_str()) => {
             Err((length + options, if named.ends_with("run") { RUNS_CODE } else { DESTROYS }))
         }
         // Installing what the project has declared is not installing anything.
@@ -295,17 +295,23 @@ fn for_folder(tool: &str, path: &str, places: &Places) -> Proposal {
         (Some(rest), _) if !rest.contains('/') => format!("/{rest}"),
         (Some(rest), _) => format!("/{}/**", top(rest, 1)),
         _ if tool == "Edit" => return withheld("writes outside the project"),
-        _ if let Some(scratch) = ["/tmp", "/private/tmp"].into_iter().find(|it| crate::places::is_within(path, it)) => {
+        // A rule for a folder that holds the home folder would open all of that too.
+        _ if let Some(scratch) = ["/tmp", "/private/tmp"].into_iter().find(|it| is_within(path, it))
+            && !is_within(&places.home, scratch) =>
+        {
             format!("/{scratch}/**")
         }
         (_, Some(rest)) if rest.matches('/').count() >= 2 && !rest.starts_with("Library/") => {
             format!("~/{}/**", top(rest, 2))
         }
-        _ if let Some(rest) = below(path, &join(&places.project, "..")).filter(|rest| rest.contains('/'))
-            && places.project.matches('/').count() > 1
-            && join(&places.project, "..") != places.home =>
+        _ if let parent = join(&places.project, "..")
+            && let Some((name, _)) = below(path, &parent).and_then(|rest| rest.split_once('/'))
+            && let sibling = join(&parent, name)
+            && parent != "/"
+            && parent != places.home
+            && !is_within(&places.home, &sibling) =>
         {
-            format!("/{}/**", join(&places.project, &format!("../{}", top(rest, 1))))
+            format!("/{sibling}/**")
         }
         _ => return withheld("reads outside the project"),
     };

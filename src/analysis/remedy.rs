@@ -28,14 +28,16 @@ pub enum Remedy {
     None,
 }
 
-pub fn remedy(policy: &Policy, call: &Call) -> Remedy {
+pub fn remedy(policy: &Policy, call: &Call, places: &Places) -> Remedy {
     let passes = |decision: &Decision| {
         decision.verdict != Verdict::Deny && !decision.prompts() && !matches!(decision.cause, Cause::Unanalysed(_))
     };
     let decide = |edit: &Edit| {
         let edited = policy.with(edit.add.iter().map(|text| Rule::proposed(text)));
-        edited
-            .resolve(call, Query { ignores: &|id| edit.remove.contains(&id), detail: Detail::Parts, ..edited.query() })
+        edited.resolve(
+            call,
+            Query { places, ignores: &|id| edit.remove.contains(&id), detail: Detail::Parts, ..edited.query() },
+        )
     };
     let mut edit = Edit::default();
     for round in 0..MOST_ROUNDS {
@@ -51,7 +53,7 @@ pub fn remedy(policy: &Policy, call: &Call) -> Remedy {
         edit.remove
             .extend(decision.matches.iter().filter(|&&id| policy.rules.get(id).is_some_and(|rule| !rule.is_allow())));
         if decision.rule.is_none() {
-            for rule in additions(call, &decision, &policy.context.places) {
+            for rule in additions(call, &decision, places) {
                 edit.add.extend((!edit.add.contains(&rule)).then_some(rule));
             }
         }

@@ -34,21 +34,23 @@ const SUBCOMMANDS: &[(&str, usize)] = &[
     ("bundle", 1), ("rails", 1), ("jj", 1), ("hg", 1), ("svn", 1), ("vercel", 1), ("fly", 1), ("wrangler", 1),
 ];
 
-/// The words after an entry of a table that `words` starts with.
-fn after<'a, 'w>(entry: &str, words: &'a [&'w str]) -> Option<&'a [&'w str]> {
-    let (program, rest) = words.split_first()?;
-    let mut expected = entry.split(' ');
-    let name = program_name(program);
-    expected.next().filter(|first| *first == name || *first == without_version(name))?;
-    expected.try_fold(rest, |rest, word| rest.split_first().filter(|(next, _)| **next == word).map(|(_, rest)| rest))
+/// Gives the words after an entry of a table, if `words` starts with it.
+fn after<'a, 'w>(words: &'a [&'w str]) -> impl Fn(&str) -> Option<&'a [&'w str]> {
+    let name = words.first().map_or("", |program| program_name(program));
+    let names = [name, without_version(name)];
+    move |entry| {
+        let mut expected = Some(entry).filter(|entry| entry.bytes().next() == name.bytes().next())?.split(' ');
+        expected.next().filter(|first| names.contains(first))?;
+        expected.try_fold(&words[1..], |rest, word| Some(rest.split_first().filter(|(next, _)| **next == word)?.1))
+    }
 }
 
 pub fn after_interpreter<'a, 'w>(words: &'a [&'w str]) -> Option<&'a [&'w str]> {
-    INTERPRETERS.iter().find_map(|entry| after(entry, words))
+    INTERPRETERS.iter().copied().find_map(after(words))
 }
 
 pub fn after_launcher<'a, 'w>(words: &'a [&'w str]) -> Option<&'a [&'w str]> {
-    LAUNCHERS.iter().find_map(|entry| after(entry, words))
+    LAUNCHERS.iter().copied().find_map(after(words))
 }
 
 pub fn is_code_flag(word: &str) -> bool {
@@ -57,7 +59,8 @@ pub fn is_code_flag(word: &str) -> bool {
 
 /// For a program with subcommands, how many words name what is done, the program included.
 pub fn action_length(words: &[&str]) -> Option<usize> {
-    SUBCOMMANDS.iter().find_map(|(entry, more)| Some(words.len() - after(entry, words)?.len() + more))
+    let after = after(words);
+    SUBCOMMANDS.iter().find_map(|(entry, more)| Some(words.len() - after(entry)?.len() + more))
 }
 
 /// How an allow pattern lets any code run.

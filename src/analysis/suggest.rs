@@ -8,7 +8,7 @@ use super::proposal::{DESTROYS, Proposal, proposals};
 use crate::call::Call;
 use crate::input::commands::Entry;
 use crate::input::transcript::CallId;
-use crate::policy::{Cause, Decision, Policy, Query};
+use crate::policy::{Cause, Decision, Parsed, Policy, Query, Verdict};
 use crate::rule::{Rule, RuleId};
 use crate::secret;
 
@@ -137,11 +137,10 @@ impl Prompts {
         let first = policy.rules.len();
         let trial = Trial { policy: policy.with(candidates.iter().map(|(_, text, _)| Rule::proposed(text))), first };
 
-        let refused: FxHashSet<_> =
-            self.refused.iter().flat_map(|entry| trial.decide(entry, &|_| true).matches).collect();
+        let refused: FxHashSet<_> = self.refused.iter().flat_map(|entry| trial.matches(entry)).collect();
         // `tool *` must not let in the `tool delete` that was withheld.
         let too_wide: FxHashSet<_> =
-            withheld.iter().flat_map(|it| trial.decide(&Call::bash(&it.what).into(), &|_| true).matches).collect();
+            withheld.iter().flat_map(|it| trial.matches(&Call::bash(&it.what).into())).collect();
         let flagged = flagged(&trial.policy);
         let mut ids = FxHashMap::default();
         for (id, &(at, text, prompts)) in (first..).zip(&candidates) {
@@ -171,14 +170,23 @@ struct Trial {
 }
 
 impl Trial {
-    fn decide(&self, entry: &Entry, is_chosen: &dyn Fn(RuleId) -> bool) -> Decision {
+    /// Decides a call under any choice of the candidates.
+    fn decider<'a>(&'a self, entry: &'a Entry) -> impl Fn(&dyn Fn(RuleId) -> bool) -> Decision + 'a {
         let places = entry.places(&self.policy.context.places);
-        let ignores = |id| id >= self.first && !is_chosen(id);
-        self.policy.resolve(&entry.call, Query { places: &places, ignores: &ignores, ..self.policy.query() })
+        let parsed = Parsed::new(&entry.call, &places);
+        move |is_chosen| {
+            let ignores = |id| id >= self.first && !is_chosen(id);
+            self.policy.resolve_parsed(&parsed, Query { places: &places, ignores: &ignores, ..self.policy.query() })
+        }
+    }
+
+    /// The rules that match a call, with every candidate chosen.
+    fn matches(&self, entry: &Entry) -> Vec<RuleId> {
+        self.decider(entry)(&|_| true).matches
     }
 
     fn removes(&self, prompt: &Prompt, rules: &[RuleId]) -> bool {
-        self.decide(&prompt.entry, &|id| rules.contains(&id)).verdict == crate::policy::Verdict::Allow
+        self.decider(&prompt.entry)(&|id| rules.contains(&id)).verdict == Verdict::Allow
     }
 
     /// Resolves every prompt again, and credits it to the rule that completes what it needs.
@@ -187,12 +195,17 @@ impl Trial {
         let mut suggestions: Vec<_> =
             chosen.iter().map(|id| Suggestion { rule: text(id), prompts_saved: 0, example: String::new() }).collect();
         let mut is_needed = vec![false; chosen.len()];
-        for prompt in prompts.distinct.iter().filter(|prompt| self.removes(prompt, chosen)) {
-            let needed =
-                (1..chosen.len()).collect::<Vec<_>>().partition_point(|&count| !self.removes(prompt, &chosen[..count]));
+        let counts: Vec<_> = (1..chosen.len()).collect();
+        for prompt in &prompts.distinct {
+            let decider = self.decider(&prompt.entry);
+            let with_first = |count: usize| decider(&|id| chosen[..count].contains(&id));
+            if with_first(chosen.len()).verdict != Verdict::Allow {
+                continue;
+            }
+            let needed = counts.partition_point(|&count| with_first(count).verdict != Verdict::Allow);
             let example = prompt.entry.call.short_form();
             suggestions[needed].prompts_saved += prompt.count;
-            for id in self.decide(&prompt.entry, &|id| chosen[..=needed].contains(&id)).matches {
+            for id in with_first(needed + 1).matches {
                 let Some(at) = chosen.iter().position(|other| *other == id) else { continue };
                 is_needed[at] = true;
                 if suggestions[at].example.is_empty() || example.len() < suggestions[at].example.len() {

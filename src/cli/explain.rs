@@ -50,7 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         entry: &entry,
         decision: &decision,
         near_misses: &near_misses,
-        remedy: &remedy(policy, &entry.call),
+        remedy: &remedy(policy, &entry.call, &places),
         policy,
     };
     with_page(arguments.options.color, |page| match arguments.format {

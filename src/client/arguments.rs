@@ -1,8 +1,12 @@
 //! Tells a command's flags from its operands.
 
+use smallvec::SmallVec;
+
 use super::flags::Flags;
 use super::table::{self, Table};
 use crate::shell::Word;
+
+pub type Operands<'w, 'a> = SmallVec<[&'w Word<'a>; 4]>;
 
 /// Programs whose short flags are not read as `-x=value`.
 const SPACED_VALUES: Table = Table::new(&["base64", "man", "lsof"]);
@@ -16,8 +20,8 @@ pub fn is_flag(text: &str) -> bool {
 }
 
 /// The arguments that are neither flags nor the values of `value_flags`.
-pub fn operands<'w, 'a>(arguments: &'w [Word<'a>], value_flags: &[&str]) -> Vec<&'w Word<'a>> {
-    let mut found = Vec::new();
+pub fn operands<'w, 'a>(arguments: &'w [Word<'a>], value_flags: &[&str]) -> Operands<'w, 'a> {
+    let mut found = Operands::new();
     let mut rest = arguments.iter();
     while let Some(word) = rest.next() {
         match word.text() {

@@ -1,6 +1,6 @@
 //! The commands whose paths the client checks, and where in their arguments the paths are.
 
-use super::arguments::{has_any, is_flag, operands, values_of};
+use super::arguments::{Operands, has_any, is_flag, operands, values_of};
 use super::read_only::sed_prints_lines;
 use super::table::Table;
 use crate::shell::Word;
@@ -58,7 +58,7 @@ pub fn is_writer(words: &[Word]) -> bool {
 }
 
 /// How a command uses files, and which of its words name them.
-pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Vec<&'w Word<'a>>)> {
+pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Operands<'w, 'a>)> {
     let (program, arguments) = words.split_first()?;
     let program = program.text();
     let mut paths = match program {
@@ -110,7 +110,7 @@ pub fn own_folder<'w>(words: &'w [Word]) -> Option<&'w str> {
 }
 
 /// The operands after the pattern or script, which is the first unless a flag gives it.
-fn after_script<'w, 'a>(arguments: &'w [Word<'a>], value_flags: &[&str], script_flags: &[&str]) -> Vec<&'w Word<'a>> {
+fn after_script<'w, 'a>(arguments: &'w [Word<'a>], value_flags: &[&str], script_flags: &[&str]) -> Operands<'w, 'a> {
     let mut paths = operands(arguments, value_flags);
     let script_files = ["-f", "--file"];
     if !paths.is_empty() && !has_any(arguments, script_flags) && !has_any(arguments, &script_files) {
@@ -120,7 +120,7 @@ fn after_script<'w, 'a>(arguments: &'w [Word<'a>], value_flags: &[&str], script_
     paths
 }
 
-fn jq<'w, 'a>(arguments: &'w [Word<'a>]) -> Vec<&'w Word<'a>> {
+fn jq<'w, 'a>(arguments: &'w [Word<'a>]) -> Operands<'w, 'a> {
     let mut paths = Vec::new();
     let mut rest = arguments.iter();
     while let Some(word) = rest.next() {

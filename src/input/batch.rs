@@ -8,6 +8,8 @@ use super::commands::{self, Entry};
 use super::transcript::{self, CallId, Event};
 use crate::source::{NOT_TEXT, NOT_UTF8};
 
+const USUAL_LINE_BYTES: usize = 128;
+
 pub(super) struct Batch {
     pub bytes: Vec<u8>,
     pub first_line: usize,
@@ -43,7 +45,8 @@ impl Batch {
     }
 
     fn commands(&self, kind: Kind) -> Contents {
-        let mut contents = Contents::default();
+        let room = self.bytes.len() / USUAL_LINE_BYTES;
+        let mut contents = Contents { items: Vec::with_capacity(room), entries: Vec::with_capacity(room), skipped: 0 };
         for (bytes, line) in self.lines() {
             let parsed = match str::from_utf8(bytes) {
                 Err(_) => Err(NOT_UTF8.to_owned()),

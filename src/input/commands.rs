@@ -145,10 +145,11 @@ fn parse_json(line: &str) -> Result<Entry, String> {
             .ok_or_else(|| format!("`expect` is allow, ask, deny, classifier or unmatched, not `{word}`"))
     });
     let call = Call { tool: line.tool, input: line.input };
-    if call.kind() == ToolKind::Bash && call.subject().is_none() {
+    let kind = call.kind();
+    if kind == ToolKind::Bash && call.subject().is_none() {
         return Err("a Bash call needs a string `command` in its `input`".to_owned());
     }
-    if call.kind() == ToolKind::Other
+    if kind == ToolKind::Other
         && let Some(meant) =
             crate::client::tools::names().find(|name| *name != call.tool && name.eq_ignore_ascii_case(call.tool.trim()))
     {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::rules_file::{Reading, RemarkKind, RulesFile};
 use crate::client::schema;
-use crate::rule::{Behavior, Scope};
+use crate::rule::Behavior;
 use crate::source::Source;
 
 pub(super) fn read(file: &mut RulesFile, reading: Reading) -> Result<()> {
@@ -134,7 +134,7 @@ fn check_keys(file: &mut RulesFile, object: &Object, known: &[&'static str]) {
 
 /// A repository cannot give itself these.
 fn check_scope(file: &mut RulesFile, permissions: &Object) {
-    if !matches!(file.origin.scope, Scope::Project | Scope::Local) {
+    if !file.origin.scope.is_in_repository() {
         return;
     }
     let is_wide = matches!(file.permission("defaultMode").as_str(), Some("auto" | "bypassPermissions"));

@@ -201,20 +201,17 @@ fn by_strength(files: &[RulesFile]) -> impl Iterator<Item = &RulesFile> {
     files.iter().rev().filter(is_managed).chain(files.iter().rev().filter(move |file| !is_managed(file)))
 }
 
-fn is_repository(file: &RulesFile) -> bool {
-    matches!(file.origin.scope, Scope::Project | Scope::Local)
-}
-
 fn default_mode(files: &[RulesFile], even_ignored: bool) -> Option<Mode> {
     by_strength(files).find_map(|file| {
         let mode = Mode::from_name(file.permission("defaultMode").as_str()?)?;
-        (even_ignored || !is_repository(file) || !matches!(mode, Mode::Auto | Mode::BypassPermissions)).then_some(mode)
+        (even_ignored || !file.origin.scope.is_in_repository() || !matches!(mode, Mode::Auto | Mode::BypassPermissions))
+            .then_some(mode)
     })
 }
 
 fn switches(files: &[RulesFile]) -> Switches {
     let any = |key: &str, value: serde_json::Value| files.iter().any(|file| *file.permission(key) == value);
-    let mut trusted = by_strength(files).filter(|file| !is_repository(file));
+    let mut trusted = by_strength(files).filter(|file| !file.origin.scope.is_in_repository());
     let mut personal = by_strength(files).filter(|file| file.origin.scope != Scope::Project);
     Switches {
         block_reads_outside: any("blockReadsOutsideWorkingDirectories", true.into()),

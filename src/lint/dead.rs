@@ -46,24 +46,25 @@ pub(super) fn check(policy: &Policy, reported: impl Fn(RuleId) -> bool) -> Vec<F
     found.iter().enumerate().filter_map(finding).collect()
 }
 
+pub(super) fn code_for_cover(policy: &Policy, id: RuleId, by: &[RuleId]) -> Code {
+    let is_shadowed = by.iter().any(|&other| policy.rules[other].behavior < policy.rules[id].behavior);
+    if is_shadowed { Code::ShadowedRule } else { Code::RedundantRule }
+}
+
 fn covered(policy: &Policy, id: RuleId, by: &[RuleId]) -> Finding {
     let rule = &policy.rules[id];
-    let is_shadowed = by.iter().any(|&other| policy.rules[other].behavior < rule.behavior);
+    let code = code_for_cover(policy, id, by);
     let is_elsewhere = by.iter().any(|&other| !policy.rules[other].location.is_in(&rule.location.origin));
     let verb =
         |verb: &str| format!("{} {verb}{}", names(policy, by), if by.len() == 1 { "s it" } else { " it together" });
-    let (code, says, help) = match (is_shadowed, is_elsewhere) {
-        (true, _) => (
-            Code::ShadowedRule,
-            format!("can never fire: {}", verb("overrule")),
-            "remove it, or narrow what overrules it",
-        ),
-        (_, true) => (
-            Code::RedundantRule,
-            format!("adds nothing: {}", verb("cover")),
-            "remove it, if all who use this file have that one too",
-        ),
-        _ => (Code::RedundantRule, format!("adds nothing: {}", verb("cover")), "remove it"),
+    let (says, help) = match code {
+        Code::ShadowedRule => {
+            (format!("can never fire: {}", verb("overrule")), "remove it, or narrow what overrules it")
+        }
+        _ if is_elsewhere => {
+            (format!("adds nothing: {}", verb("cover")), "remove it, if all who use this file have that one too")
+        }
+        _ => (format!("adds nothing: {}", verb("cover")), "remove it"),
     };
     Finding { related: by.to_vec(), ..Finding::on(policy, id, code, Severity::Warning, &says).dead().help(help) }
 }

@@ -130,6 +130,11 @@ impl Finding {
         Self { help: format!("write {rule}"), repair: Some(rule), ..self }
     }
 
+    /// For formats that have room for one text only.
+    pub fn with_help(&self) -> String {
+        format!("{}. Help: {}", self.message, self.help)
+    }
+
     pub fn covered_by(&self) -> &[RuleId] {
         if self.code == Code::BypassableDeny { &[] } else { &self.related }
     }

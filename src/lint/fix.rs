@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Code, Finding, Severity, misleading, skipped};
+use super::{Code, Finding, Severity, dead, miswritten};
 use crate::analysis::dead::{Liveness, Prover};
 use crate::client::modes::Switches;
 use crate::places::Places;
@@ -22,7 +22,6 @@ pub struct Fix {
 /// if `repairs`. No other changes an outcome in any mode, for anyone who loads the file.
 pub fn fixes(policy: &Policy, file: &Arc<Origin>, repairs: bool, is_enabled: impl Fn(Code) -> bool) -> Vec<Fix> {
     let is_own = |id: RuleId| policy.rules[id].location.is_in(file);
-    let finding = |policy: &Policy, id| skipped::check(policy, id).or_else(|| misleading::check(policy, id));
     let mut rules = policy.rules.clone();
     let mut replaced = FxHashMap::default();
     for id in (0..rules.len()).filter(|&id| repairs && is_own(id)) {
@@ -30,7 +29,7 @@ pub fn fixes(policy: &Policy, file: &Arc<Origin>, repairs: bool, is_enabled: imp
         for _ in 0..4 {
             let alone = Policy::new(vec![rules[id].clone()], policy.context.clone());
             let Some(Finding { repair: Some(text), .. }) =
-                finding(&alone, 0).filter(|it| it.severity > Severity::Note && is_enabled(it.code))
+                miswritten(&alone, 0).filter(|it| it.severity > Severity::Note && is_enabled(it.code))
             else {
                 break;
             };
@@ -53,7 +52,7 @@ pub fn fixes(policy: &Policy, file: &Arc<Origin>, repairs: bool, is_enabled: imp
             )
     };
     let is_sound = |id: RuleId| {
-        finding(&repaired, id).is_none_or(|it| !it.dead && it.repair.is_none() || it.code == Code::MisleadingStar)
+        miswritten(&repaired, id).is_none_or(|it| !it.dead && it.repair.is_none() || it.code == Code::MisleadingStar)
     };
     let is_exception = |id: RuleId| repaired.rules[id].path().is_some_and(|pattern| pattern.negated);
     let is_candidate = |id: RuleId| is_own(id) && !is_exception(id) && is_sound(id);
@@ -68,15 +67,12 @@ pub fn fixes(policy: &Policy, file: &Arc<Origin>, repairs: bool, is_enabled: imp
             {
                 false
             }
-            (Liveness::Covered(by), _) => {
-                let is_shadowed = by.iter().any(|&other| repaired.rules[other].behavior < rule.behavior);
-                is_enabled(if is_shadowed { Code::ShadowedRule } else { Code::RedundantRule })
-            }
+            (Liveness::Covered(by), _) => is_enabled(dead::code_for_cover(&repaired, id, by)),
             // A deny that does not work still says what its writer wants, and so does whatever can be repaired.
             _ if !rule.is_allow() => false,
             (Liveness::Unhonoured(_), _) => is_enabled(Code::NeverHonoured),
             (_, Pattern::Broken(defect)) if *defect != Defect::ManagedOnly => {
-                finding(&repaired, id).is_some_and(|it| it.dead && it.repair.is_none() && is_enabled(it.code))
+                miswritten(&repaired, id).is_some_and(|it| it.dead && it.repair.is_none() && is_enabled(it.code))
             }
             _ => false,
         }

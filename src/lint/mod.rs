@@ -38,8 +38,7 @@ pub fn lint(setup: &Setup) -> Vec<Finding> {
 /// What the main report shows: rules that can never fire, and what in a file is no rule.
 pub fn unreachable(setup: &Setup) -> Vec<Finding> {
     let policy = &setup.policy;
-    let broken =
-        (0..policy.rules.len()).filter_map(|id| skipped::check(policy, id).or_else(|| misleading::check(policy, id)));
+    let broken = (0..policy.rules.len()).filter_map(|id| miswritten(policy, id));
     let broken: Vec<_> = broken.filter(|finding| finding.dead).collect();
     let reported: FxHashSet<_> = broken.iter().filter_map(|finding| finding.rule).collect();
     let covered = dead::check(policy, |id| reported.contains(&id));
@@ -54,6 +53,11 @@ pub fn file_findings(setup: &Setup) -> impl Iterator<Item = Finding> {
 pub fn flagged(policy: &Policy, first: RuleId) -> FxHashSet<RuleId> {
     let own = about_rules(policy, first).filter_map(|finding| finding.rule);
     own.chain(bypass::check(policy).flat_map(|finding| finding.related)).filter(|&id| id >= first).collect()
+}
+
+/// Why a rule does not do what it seems to say.
+fn miswritten(policy: &Policy, id: RuleId) -> Option<Finding> {
+    skipped::check(policy, id).or_else(|| misleading::check(policy, id))
 }
 
 /// The checks that look at one rule alone.

@@ -243,9 +243,9 @@ impl Judge<'_> {
             findings.stopped += 1;
             findings.is_merely_unruled = !is_checked && !file_commands::is_writer(checked_command(part.command()));
         }
-        findings.denial = findings.denial.take().or(denial);
-        findings.question = findings.question.take().or(question);
-        findings.hazard = findings.hazard.take().or(hazard.map(|hazard| Ruling { overridden: grants.allow, ..hazard }));
+        keep_first(&mut findings.denial, denial);
+        keep_first(&mut findings.question, question);
+        keep_first(&mut findings.hazard, hazard.map(|hazard| Ruling { overridden: grants.allow, ..hazard }));
         if let Some(objection) = paths.objection
             && findings.objection.as_ref().is_none_or(|noted| gravity(&objection) > gravity(noted))
         {
@@ -290,5 +290,11 @@ impl Judge<'_> {
             _ => return Cause::NoRule,
         };
         if script.is_elaborate { Cause::Check(Check::Elaborate) } else { Cause::BuiltIn(approval) }
+    }
+}
+
+fn keep_first(noted: &mut Option<Ruling>, found: Option<Ruling>) {
+    if let Some(found) = found {
+        noted.get_or_insert(found);
     }
 }

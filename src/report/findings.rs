@@ -58,8 +58,9 @@ pub fn snippets(page: &mut Page, findings: &[Finding], policy: &Policy, with_not
         };
         let (line, span) = excerpt(finding, policy);
         let snippet = Snippet::source(line).line_start(finding.location.line()).path(safe(finding.location.file()));
-        let help = text::wrap(&safe(&finding.help), WIDTH - 13).join("\n").replace("\n::", "\n\\::");
-        let group = level.primary_title(safe(&finding.message)).id(finding.code.name());
+        let label = finding.severity.name().len() + finding.code.name().len() + "[]: ".len();
+        let (title, help) = (wrapped(&finding.message, label), wrapped(&finding.help, 13));
+        let group = level.primary_title(title).id(finding.code.name());
         let group =
             group.element(snippet.annotation(AnnotationKind::Primary.span(span))).element(Level::HELP.message(help));
         page.gap()?;
@@ -82,6 +83,11 @@ pub fn snippets(page: &mut Page, findings: &[Finding], policy: &Policy, with_not
         found.as_deref().unwrap_or("No problems"),
         count(policy.rules.len(), "rule")
     ))
+}
+
+/// A text that is to be indented, with no line that a CI runner would act on.
+fn wrapped(text: &str, indent: usize) -> String {
+    text::wrap(&safe(text), WIDTH - indent).into_iter().map(text::disarm).collect::<Vec<_>>().join("\n")
 }
 
 /// The line of a finding, safe to print, and where in it the finding is.

@@ -23,13 +23,12 @@ pub fn annotation(
 
 pub fn findings(out: &mut dyn Write, findings: &[Finding], with_notes: bool) -> io::Result<()> {
     findings.iter().filter(|finding| with_notes || finding.severity > Severity::Note).try_for_each(|finding| {
-        let message = format!("{}. Help: {}", finding.message, finding.help);
         annotation(
             out,
             finding.severity,
             Some(&finding.location),
             &format!("permtest {}", finding.code.name()),
-            &message,
+            &finding.with_help(),
         )
     })
 }

@@ -24,7 +24,7 @@ pub fn findings(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
 
 fn result(finding: &Finding) -> Value {
     // In a SARIF message, brackets make a link.
-    let text = safe(&format!("{}. Help: {}", finding.message, finding.help)).replace("](", r"\](");
+    let text = safe(&finding.with_help()).replace("](", r"\](");
     let place = json!({
         "artifactLocation": { "uri": uri(finding.location.file()) },
         "region": { "startLine": finding.location.line() },

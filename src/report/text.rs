@@ -28,10 +28,18 @@ pub fn is_active(char: char) -> bool {
         || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}' | '\u{61c}')
 }
 
-pub fn escape(text: &str) -> Cow<'_, str> {
-    let is_plain = |byte: u8| (0x20..0x7f).contains(&byte);
+fn is_plain(byte: u8) -> bool {
+    (0x20..0x7f).contains(&byte)
+}
+
+/// Whether each byte is one harmless column.
+fn is_printable(text: &str) -> bool {
     // `fold`, not `all`: without an early exit the compiler vectorises the scan.
-    if text.bytes().fold(0, |odd, byte| odd | u8::from(!is_plain(byte))) == 0 {
+    text.bytes().fold(0, |odd, byte| odd | u8::from(!is_plain(byte))) == 0
+}
+
+pub fn escape(text: &str) -> Cow<'_, str> {
+    if is_printable(text) {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len() + text.len() / 8);
@@ -40,6 +48,7 @@ pub fn escape(text: &str) -> Cow<'_, str> {
         escaped.push_str(&rest[..at]);
         let mut chars = rest[at..].chars();
         match chars.next() {
+            Some('\n') => escaped.push_str("\\n"),
             Some(char) if is_active(char) => escaped.extend(char.escape_default()),
             other => escaped.extend(other),
         }
@@ -55,6 +64,9 @@ pub fn width(text: &str) -> usize {
 
 /// The longest start of `text` that fits in `columns`.
 fn fitting(text: &str, columns: usize) -> &str {
+    if let Some(start) = text.get(..columns.saturating_add(1).min(text.len())).filter(|start| is_printable(start)) {
+        return &start[..columns.min(start.len())];
+    }
     let mut used = 0;
     let overflow = text.char_indices().find(|(_, char)| {
         used += char.width().unwrap_or(0);
@@ -72,7 +84,7 @@ pub fn shorten(text: &str, columns: usize) -> Cow<'_, str> {
 }
 
 pub fn pad(text: &str, columns: usize) -> String {
-    format!("{text}{:1$}", "", columns.saturating_sub(width(text)))
+    [text, &" ".repeat(columns.saturating_sub(width(text)))].concat()
 }
 
 /// A call's first line, and how many more it has.
@@ -106,6 +118,11 @@ pub fn wrap(mut text: &str, columns: usize) -> Vec<&str> {
         lines.push(line);
         text = rest.strip_prefix(' ').unwrap_or(rest);
     }
+}
+
+/// A CI runner acts on a line that starts with `::`, however it is indented.
+pub fn disarm(line: &str) -> Cow<'_, str> {
+    if line.trim_start().starts_with("::") { format!("\\{}", line.trim_start()).into() } else { line.into() }
 }
 
 /// `1 rule`, `2 rules`.
@@ -175,10 +192,7 @@ impl<'a> Page<'a> {
     pub fn hanging(&mut self, lead: &str, indent: usize, text: &str, style: Style) -> io::Result<()> {
         let spaces = " ".repeat(indent);
         for (number, line) in wrap(&safe(text), WIDTH - indent).into_iter().enumerate() {
-            // A CI runner acts on a line that starts with `::`, however it is indented.
-            let line =
-                if line.trim_start().starts_with("::") { format!("\\{}", line.trim_start()) } else { line.to_owned() };
-            self.line(format_args!("{}{}", if number == 0 { lead } else { &spaces }, self.paint(line, style)))?;
+            self.line(format_args!("{}{}", if number == 0 { lead } else { &spaces }, self.paint(disarm(line), style)))?;
         }
         Ok(())
     }

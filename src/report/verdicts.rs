@@ -102,7 +102,7 @@ impl Row {
         } else {
             page.hanging(&verdict, CALL_COLUMN, &self.call, Style::new())?;
             match fits {
-                true => page.line(format_args!("{:rule_column$}{painted}", ""))?,
+                true => page.line(pad("", rule_column) + &painted)?,
                 false => {
                     page.paragraph(CALL_COLUMN + 2, format!("{}  {}", self.rule, self.aside).trim_end(), Style::new())?
                 }

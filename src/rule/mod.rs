@@ -65,6 +65,13 @@ pub enum Scope {
     Cli,
 }
 
+impl Scope {
+    /// Whether the file lies in the repository, and so is trusted less.
+    pub fn is_in_repository(self) -> bool {
+        matches!(self, Self::Project | Self::Local)
+    }
+}
+
 /// A file, or a flag, that holds rules.
 #[derive(Debug)]
 pub struct Origin {

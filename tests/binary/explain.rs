@@ -39,3 +39,9 @@ fn a_remedy_does_stop_the_prompt() {
         assert_eq!(run.json()["verdict"], "allow", "{command}: {remedy}");
     }
 }
+
+#[test]
+fn a_remedy_is_for_the_folder_of_the_call() {
+    let call = json!({ "tool": "Edit", "input": { "file_path": "a.md" }, "cwd": "/ws/app/notes" });
+    assert_eq!(explain(&call.to_string(), &["--format", "json"]).json()["remedy"]["add"], json!(["Edit(/notes/a.md)"]));
+}

@@ -96,3 +96,16 @@ fn nothing_dangerous_refused_or_flagged_is_proposed() {
         .pipe("suggest r.txt - --format json", transcript(&lines));
     assert_eq!(advice.json()["suggestions"], json!([]));
 }
+
+#[test]
+fn no_folder_that_holds_the_home_folder_is_proposed() {
+    let proposed = |places: &str, read: &str| {
+        let advice =
+            Scratch::new().file("r.json", "{}").pipe(&format!("suggest r.json - --format json {places}"), read);
+        advice.json()["suggestions"][0]["rule"].clone()
+    };
+    assert_eq!(proposed("--cwd /ws/app --home /home/dev", "Read(/tmp/a/b)"), "Read(//tmp/**)");
+    assert_eq!(proposed("--cwd /ws/app --home /tmp/dev", "Read(/tmp/a/b)"), Value::Null);
+    assert_eq!(proposed("--cwd /ws/app --home /home/dev", "Read(/ws/users/a)"), "Read(//ws/users/**)");
+    assert_eq!(proposed("--cwd /ws/app --home /ws/users/dev", "Read(/ws/users/a)"), Value::Null);
+}
