@@ -9,7 +9,7 @@ use crate::client::hazards::Hazard;
 use crate::client::modes::Mode;
 use crate::pattern::command::Form;
 use crate::places::Places;
-use crate::policy::{Cause, Check, Decision, Detail, Parsed, Policy, Query, Verdict};
+use crate::policy::{Cause, Check, Decision, Detail, Parsed, Policy, Query, Verdict, judged_command};
 use crate::rule::{Pattern, Rule, RuleId};
 use crate::shell::Obstacle;
 
@@ -242,7 +242,7 @@ impl<'a> Prover<'a> {
         if others.verdict != with.verdict || is_spelt_out && with_paths(query) != with_paths(without) {
             return Some(Liveness::Live);
         }
-        match standing(rule, id, call, &with) {
+        match standing(rule, id, call, &with, query.places) {
             Standing::Beside => None,
             Standing::Unproved => Some(Liveness::Live),
             Standing::Never(reason) => Some(Liveness::Unhonoured(reason)),
@@ -264,7 +264,7 @@ pub(super) enum Standing {
     Unproved,
 }
 
-pub(super) fn standing(rule: &Rule, id: RuleId, call: &Call, with: &Decision) -> Standing {
+pub(super) fn standing(rule: &Rule, id: RuleId, call: &Call, with: &Decision, places: &Places) -> Standing {
     let is_outranked = with.verdict < Verdict::from(rule.behavior);
     let Some(pattern) = rule.command().filter(|_| rule.is_allow()) else {
         return match with.matches.contains(&id) {
@@ -278,6 +278,8 @@ pub(super) fn standing(rule: &Rule, id: RuleId, call: &Call, with: &Decision) ->
 
     match with.cause {
         Cause::Rule if is_outranked || with.matches.contains(&id) => Standing::Settled,
+        // The rule does fire in a session that has moved to another folder.
+        _ if judged_command(command, places) != command.trim() => Standing::Beside,
         _ if !is_well_formed(command) || is_behind_xargs(rule, call) => Standing::Beside,
         Cause::Check(
             check @ (Check::Shell(Obstacle::Background | Obstacle::Subshell) | Check::Hazard(Hazard::Evaluates)),

@@ -128,8 +128,13 @@ impl<'a> Comparer<'a> {
     }
 
     fn decisions(&self, call: &Call, checks_paths: bool) -> [Decision; 2] {
-        let parsed = Parsed::new(call, self.query(0).places);
-        [0, 1].map(|side| self.sides[side].resolve_parsed(&parsed, Query { checks_paths, ..self.query(side) }))
+        let [old, new] = [0, 1].map(|side| Query { checks_paths, ..self.query(side) });
+        let parsed = Parsed::new(call, old.places);
+        let elsewhere = (old.places != new.places).then(|| Parsed::new(call, new.places));
+        [
+            self.sides[0].resolve_parsed(&parsed, old),
+            self.sides[1].resolve_parsed(elsewhere.as_ref().unwrap_or(&parsed), new),
+        ]
     }
 
     /// Replays a call, and keeps it if it shows a new kind of change. Returns the verdicts if they differ.
@@ -166,7 +171,7 @@ impl<'a> Comparer<'a> {
             let decisions = self.decisions(&call, false);
             let verdicts = [decisions[0].verdict, decisions[1].verdict];
             let is_open = rule.command().is_some_and(|pattern| pattern.bare() != call.subject())
-                && standing(rule, id, &call, &decisions[side]) == Standing::Unproved
+                && standing(rule, id, &call, &decisions[side], places) == Standing::Unproved
                 && !matches!(decisions[side].cause, Cause::Check(Check::Suspended | Check::Hazard(Hazard::Fragment)))
                 && !self.is_matched_alike(&decisions[1 - side], 1 - side, rule);
             if shown.contains(&verdicts) || verdicts[0] == verdicts[1] && !(is_open && shown.is_empty()) {

@@ -4,7 +4,7 @@ use super::proposal::{Proposal, for_command};
 use crate::call::Call;
 use crate::client::tools::ToolKind;
 use crate::places::{Places, below};
-use crate::policy::{Cause, Check, Decision, Detail, Policy, Query, Verdict};
+use crate::policy::{Cause, Check, Decision, Detail, Policy, Query, Verdict, judged_command};
 use crate::rule::{Rule, RuleId, escape};
 
 /// Each round removes what stood first in the way.
@@ -89,7 +89,9 @@ fn additions(call: &Call, decision: &Decision, places: &Places) -> Vec<String> {
         (_, Cause::Check(Check::ReadOutside)) => vec![path_rule("Read", blamed, places)],
         (_, Cause::Check(Check::WriteOutside | Check::Redirection)) => vec![path_rule("Edit", blamed, places)],
         // A star would make the rule a wildcard, and so as powerless here as the others.
-        (_, Cause::Check(Check::Shell(_) | Check::Hazard(_))) => vec![format!("Bash({})", escape(subject.trim()))],
+        (_, Cause::Check(Check::Shell(_) | Check::Hazard(_))) => {
+            vec![format!("Bash({})", escape(judged_command(subject, places)))]
+        }
         _ => {
             let rule = |command: &str| match for_command(command) {
                 Proposal::Rule(rule) if decision.cause != Cause::Check(Check::Suspended) => rule,

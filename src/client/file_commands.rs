@@ -1,8 +1,9 @@
 //! The commands whose paths the client checks, and where in their arguments the paths are.
 
-use super::arguments::{Operands, has_any, is_flag, operands, values_of};
+use super::arguments::{Operands, is_flag, operands, values_of};
 use super::read_only::sed_prints_lines;
 use super::table::Table;
+use super::wrappers::file_name;
 use crate::shell::Word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,8 +16,7 @@ pub enum Access {
 #[rustfmt::skip]
 const READERS: Table = Table::new(&[
     "cd", "ls", "cat", "head", "tail", "wc", "diff", "stat", "sort", "file", "nl", "tac", "rev", "cmp", "comm", "md5sum",
-    "sha1sum", "sha256sum", "od", "hexdump", "strings", "man", "uniq", "fold", "fmt", "pr", "expand", "unexpand",
-    "numfmt", "tsort", "base64",
+    "sha1sum", "sha256sum", "od", "hexdump", "strings", "man", "uniq", "numfmt", "tsort", "base64",
 ]);
 const WRITERS: Table = Table::new(&["tee", "cp", "mv", "rm", "rmdir", "mkdir", "touch"]);
 /// The writers that acceptEdits mode runs without a rule.
@@ -51,16 +51,24 @@ pub fn reads_current_folder(words: &[Word]) -> bool {
     }
 }
 
+/// The name under which a program's paths are checked. Only the most destructive are known in any folder.
+pub fn checked_name<'w>(program: &'w Word) -> &'w str {
+    match file_name(program.text()) {
+        name @ ("rm" | "rmdir" | "cp" | "mv" | "tee") => name,
+        _ => program.text(),
+    }
+}
+
 pub fn is_writer(words: &[Word]) -> bool {
     words.split_first().is_some_and(|(program, arguments)| {
-        WRITERS.lists(program.text()) || program.text() == "sed" && !sed_prints_lines(arguments)
+        WRITERS.lists(checked_name(program)) || program.text() == "sed" && !sed_prints_lines(arguments)
     })
 }
 
 /// How a command uses files, and which of its words name them.
 pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Operands<'w, 'a>)> {
     let (program, arguments) = words.split_first()?;
-    let program = program.text();
+    let program = checked_name(program);
     let mut paths = match program {
         "grep" | "egrep" | "fgrep" | "rg" => {
             after_script(arguments, SEARCH_VALUE_FLAGS, &["-e", "--regexp", "--files"])
@@ -70,7 +78,10 @@ pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Operands<'w, 'a>)
         "jq" => jq(arguments),
         "cut" => operands(arguments, &["-d", "-f", "-c", "-b", "--delimiter"]),
         "paste" => operands(arguments, &["-d"]),
-        "column" => operands(arguments, &["-s", "-o"]),
+        "column" => operands(arguments, &["-s", "-o", "-c", "-i", "-l", "-N"]),
+        "pr" => operands(arguments, &["-l", "-h", "-w", "-N", "-o"]),
+        "fold" | "fmt" => operands(arguments, &["-w"]),
+        "expand" | "unexpand" => operands(arguments, &["-t"]),
         "find" => {
             let roots = arguments.iter().skip_while(|word| matches!(word.text(), "-H" | "-L" | "-P"));
             roots.take_while(|word| !is_flag(word.text())).chain(values_of(arguments, FIND_PATH_FLAGS)).collect()
@@ -113,7 +124,8 @@ pub fn own_folder<'w>(words: &'w [Word]) -> Option<&'w str> {
 fn after_script<'w, 'a>(arguments: &'w [Word<'a>], value_flags: &[&str], script_flags: &[&str]) -> Operands<'w, 'a> {
     let mut paths = operands(arguments, value_flags);
     let script_files = ["-f", "--file"];
-    if !paths.is_empty() && !has_any(arguments, script_flags) && !has_any(arguments, &script_files) {
+    let gives = |flags| values_of(arguments, flags).next().is_some();
+    if !paths.is_empty() && !gives(script_flags) && !gives(&script_files) {
         paths.remove(0);
     }
     paths.extend(values_of(arguments, &script_files));

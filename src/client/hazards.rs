@@ -6,7 +6,7 @@ use memchr::memmem::Finder;
 
 use super::arguments::{has_any, is_flag, operands};
 use super::table::Table;
-use super::wrappers::{Wrapping, checked_command, has_odd_env_flag, start_for_deny, transparent};
+use super::wrappers::{Wrapping, checked_command, has_odd_env_flag, program_name, start_for_deny, transparent};
 use crate::shell::Word;
 
 /// Builtins that take shell code, or change how it is read.
@@ -23,8 +23,14 @@ const LAUNCHERS: Table = Table::new(&[
 const FIND_ACTIONS: Table = Table::new(&[
     "-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprint0", "-fprintf", "-fls", "-files0-from",
 ]);
-/// Tests whose value may look like an action.
-const FIND_PATTERNS: Table = Table::new(&["-name", "-iname", "-path", "-ipath", "-regex"]);
+/// Tests and options whose value may look like anything. So may that of `-newerXY`.
+#[rustfmt::skip]
+const FIND_VALUE_TESTS: Table = Table::new(&[
+    "-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename", "-lname", "-ilname", "-regex", "-iregex",
+    "-regextype", "-type", "-xtype", "-fstype", "-maxdepth", "-mindepth", "-size", "-perm", "-flags", "-links", "-inum",
+    "-samefile", "-user", "-uid", "-group", "-gid", "-context", "-xattrname", "-printf", "-used", "-newer", "-anewer",
+    "-cnewer", "-mnewer", "-Bnewer", "-amin", "-cmin", "-mmin", "-Bmin", "-atime", "-ctime", "-mtime", "-Btime",
+]);
 const JQ_FILE_FLAGS: &[&str] =
     &["-f", "--from-file", "-L", "--library-path", "--rawfile", "--slurpfile", "--run-tests"];
 const NUMERIC_TESTS: Table = Table::new(&["-eq", "-ne", "-lt", "-le", "-gt", "-ge"]);
@@ -69,21 +75,23 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
     if words.iter().any(|word| is_environ(word.text())) {
         return Some(Hazard::Environment);
     }
-    if matches!(transparent(words.first()?.text(), words), Wrapping::Doubtful(_)) {
+    if matches!(transparent(program_name(words.first()?.text()), words), Wrapping::Doubtful(_)) {
         return Some(Hazard::UnreadableWrapper);
     }
     let words = checked_command(words);
-    let (program, arguments) = (words[0].text(), &words[1..]);
+    let (written, arguments) = (words[0].text(), &words[1..]);
+    let program = match program_name(written) {
+        "export" | "sed" => written,
+        name => name,
+    };
     let any = |test: fn(&Word) -> bool| arguments.iter().any(test);
     let has_letter =
         |letters: &[char]| arguments.iter().any(|word| is_flag(word.text()) && word.text().contains(letters));
     let (applies, found) = match program {
-        "find"
-            if words
-                .windows(2)
-                .any(|pair| FIND_ACTIONS.lists(pair[1].text()) && !FIND_PATTERNS.lists(pair[0].text())) =>
-        {
-            (true, Hazard::FindAction)
+        "find" if find_terms(arguments).any(|term| FIND_ACTIONS.lists(term)) => (true, Hazard::FindAction),
+        // Even in quotes.
+        "find" if find_terms(arguments).any(|term| term.contains(['*', '?', '[', ']'])) => {
+            (true, Hazard::UncheckedArgument)
         }
         "find" | "awk" | "gawk" if any(|word| word.is_glob || word.is_runtime) => (true, Hazard::UncheckedArgument),
         "awk" | "gawk" | "mawk" | "nawk" => {
@@ -91,10 +99,7 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
         }
         "jq" => (has_any(arguments, JQ_FILE_FLAGS) || any(|word| jq_loads_code(word.text())), Hazard::ScriptRunsCode),
         "printf" | "export" | "sed" if any(|word| word.is_runtime) => (true, Hazard::UncheckedArgument),
-        "export" => (any(|word| word.text().starts_with("IFS")), Hazard::ChangesShell),
-        "unset" => (any(|word| super::variables::is_reserved(word.text())), Hazard::ChangesShell),
         "set" => (has_letter(&['a', 'k']), Hazard::ChangesShell),
-        "declare" | "typeset" | "local" => (has_letter(&['a', 'A', 'i', 'n']), Hazard::ChangesShell),
         "test" | "[" if arguments.iter().any(|word| word.is_glob && word.text() != "]") => {
             (true, Hazard::UncheckedArgument)
         }
@@ -105,17 +110,27 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
         "env" => (has_odd_env_flag(words), Hazard::UnreadableWrapper),
         "xargs" => {
             let target = start_for_deny(words).map_or(&[][..], |start| &words[start..]);
-            let is_open = |program: &Word| {
-                matches!(program.text(), "find" | "jq") || program.text() != "xargs" && hazard(target).is_some()
-            };
-            (target.first().is_some_and(is_open), Hazard::Launches)
+            let is_open = |name| matches!(name, "find" | "jq") || name != "xargs" && hazard(target).is_some();
+            (target.first().is_some_and(|first| is_open(program_name(first.text()))), Hazard::Launches)
         }
-        _ if EVALUATORS.lists(program) => (true, Hazard::Evaluates),
+        _ if EVALUATORS.lists(written) => (true, Hazard::Evaluates),
         _ if LAUNCHERS.lists(program) => (!operands(arguments, &[]).is_empty(), Hazard::Launches),
-        _ if program.is_empty() || program.starts_with('-') || KEYWORDS.lists(program) => (true, Hazard::Fragment),
+        _ if written.is_empty() || written.starts_with('-') || KEYWORDS.lists(written) => (true, Hazard::Fragment),
         _ => (transparent(program, words) == Wrapping::Unreadable, Hazard::UnreadableWrapper),
     };
     applies.then_some(found)
+}
+
+/// The arguments of `find` that are not the value of a test.
+fn find_terms<'w>(arguments: &'w [Word]) -> impl Iterator<Item = &'w str> {
+    let mut rest = arguments.iter().map(Word::text);
+    std::iter::from_fn(move || {
+        let term = rest.next()?;
+        if FIND_VALUE_TESTS.lists(term) || term.strip_prefix("-newer").is_some_and(|times| times.len() == 2) {
+            rest.next();
+        }
+        Some(term)
+    })
 }
 
 fn is_odd_awk_flag(word: &str) -> bool {

@@ -60,6 +60,9 @@ pub fn is_read_only(words: &[Word]) -> bool {
     let words = unwrapped(words);
     let Some((program, arguments)) = words.split_first() else { return false };
     let program = program.text();
+    if matches!(words[0].raw, "[" | "[[") {
+        return !arguments.iter().any(|word| word.raw.contains('$'));
+    }
     if words.iter().any(|word| word.is_glob) && !TAKE_GLOBS.lists(program) {
         return false;
     }
@@ -67,16 +70,22 @@ pub fn is_read_only(words: &[Word]) -> bool {
     match program {
         _ if ANY_ARGUMENTS.lists(program) => true,
         "which" => texts().all(|text| !text.starts_with('-') || matches!(text, "-a" | "-s" | "--")),
-        "uniq" => texts().all(is_flag),
+        // These two are read as written, quotes and all.
+        "uniq" => words[0].raw == program && arguments.iter().all(|word| is_flag(word.raw)),
+        "jq" => words[0].raw == program && is_plain_jq(arguments),
         "history" => arguments.len() <= 1 && texts().all(is_number),
         "ifconfig" => arguments.len() <= 1 && !texts().any(is_flag),
         "test" => {
             let is_unread =
                 |text: &str| text.contains('$') || matches!(text, "-a" | "-o" | "!" | "=" | "==" | "!=" | "-v");
-            !texts().any(is_unread) && !texts().next_back().is_some_and(is_flag)
+            let lacks_operand = match arguments {
+                [.., last] if is_flag(last.text()) => true,
+                [.., flag, last] => is_flag(flag.text()) && last.text() == "-",
+                _ => false,
+            };
+            !texts().any(is_unread) && !lacks_operand
         }
         "printf" => is_plain_printf(arguments),
-        "jq" => is_plain_jq(arguments),
         "sed" => {
             sed_prints_lines(arguments)
                 || sed_substitutes(arguments)
@@ -166,16 +175,22 @@ fn has_plain_git_format(arguments: &[Word]) -> bool {
     }) && !has_any(arguments, &["--pretty"])
 }
 
+/// The shell evaluates the values of a numeric directive, and any subscript.
 fn is_plain_printf(arguments: &[Word]) -> bool {
-    let Some((format, values)) = arguments.split_first() else { return true };
-    let is_numeric = format.text().split('%').skip(1).any(|directive| {
+    let is_ended = arguments.first().is_some_and(|first| first.text() == "--");
+    let Some((format, values)) = arguments[usize::from(is_ended)..].split_first() else { return true };
+    let format = format.text().replace("%%", "");
+    let is_numeric = format.split('%').skip(1).any(|directive| {
         directive
-            .trim_start_matches(|char: char| char.is_ascii_digit() || "-+ #.".contains(char))
-            .starts_with(['d', 'i', 'x', 'f'])
+            .trim_start_matches(|char: char| char.is_ascii_digit() || "-+ #.hlLjzt".contains(char))
+            .starts_with(|char| "diouxXeEfFgGaAn*".contains(char))
     });
-    (!format.text().starts_with('-') || format.text() == "--")
-        && !arguments.iter().any(|word| word.text().contains('$'))
-        && (!is_numeric || values.iter().all(|value| value.text().parse::<f64>().is_ok()))
+    let is_plain = |value: &str| match value.strip_prefix("0x") {
+        _ if !is_numeric => !(value.contains('[') && value.contains('$')),
+        Some(digits) => u64::from_str_radix(digits, 16).is_ok(),
+        None => value.parse::<f64>().is_ok(),
+    };
+    (is_ended || !format.starts_with('-')) && !format.contains('$') && values.iter().map(Word::text).all(is_plain)
 }
 
 fn is_plain_jq(arguments: &[Word]) -> bool {

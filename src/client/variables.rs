@@ -26,8 +26,25 @@ const QUOTABLE: Table = Table::new(&[
 /// Variables that change what later commands do, or that the shell has already exported.
 #[rustfmt::skip]
 const RESERVED: Table = Table::new(&[
-    "PATH", "path", "HOME", "SHELL", "LANG", "IFS", "ENV", "BASH_ENV", "CDPATH", "UID", "USER", "PWD", "OLDPWD", "TMPDIR",
-    "SHLVL", "_", "PS4", "HTTP_PROXY", "HTTPS_PROXY", "ANTHROPIC_API_KEY",
+    "IFS", "UID", "USER", "PWD", "OLDPWD", "SHLVL", "_", "PS4", "TMPDIR", "TMP", "TEMP", "TMPPREFIX", "DIRSTACK", "ZDOTDIR",
+    "GLOBIGNORE", "EXECIGNORE", "HISTFILE", "HISTFILESIZE", "NULLCMD", "READNULLCMD", "BASH_ALIASES", "BASH_CMDS",
+    "BASH_LOADABLES_PATH", "LANGUAGE", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_NUMERIC", "LC_TIME",
+    "commands", "functions", "aliases", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "GIT_EDITOR", "CLAUDECODE",
+    "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL",
+]);
+/// Likewise, in any letter case.
+#[rustfmt::skip]
+const RESERVED_IN_ANY_CASE: &[&str] = &[
+    "PATH", "HOME", "SHELL", "LANG", "ENV", "BASH_ENV", "CDPATH", "FPATH", "MANPATH", "MAILPATH", "MODULE_PATH", "HISTCHARS",
+];
+
+/// Variables whose value bash or zsh evaluates, so that only a number is safe.
+#[rustfmt::skip]
+const EVALUATED: Table = Table::new(&[
+    "BASHPID", "BASH_MONOSECONDS", "BASH_TRAPSIG", "COLUMNS", "EPOCHREALTIME", "EPOCHSECONDS", "EUID", "FUNCNEST",
+    "HISTCMD", "HISTSIZE", "LINENO", "LINES", "MAILCHECK", "OPTIND", "PPID", "RANDOM", "SECONDS", "SRANDOM", "TMOUT",
+    "GID", "EGID", "ERRNO", "status", "SAVEHIST", "KEYTIMEOUT", "LISTMAX", "LOGCHECK", "PERIOD", "DIRSTACKSIZE", "BAUD",
+    "TTYIDLE", "TRY_BLOCK_ERROR", "ARGC", "REPORTTIME",
 ]);
 
 /// Whether an allow rule looks past this `NAME=value`, as written.
@@ -49,6 +66,12 @@ pub fn is_quotable(name: &str) -> bool {
     QUOTABLE.lists(name)
 }
 
+pub fn is_evaluated(name: &str) -> bool {
+    EVALUATED.lists(name)
+}
+
 pub fn is_reserved(name: &str) -> bool {
-    RESERVED.lists(name) || name.starts_with("LD_") || name.starts_with("DYLD_")
+    RESERVED.lists(name)
+        || RESERVED_IN_ANY_CASE.iter().any(|reserved| reserved.eq_ignore_ascii_case(name))
+        || ["LD_", "DYLD_", "BASH_FUNC_"].iter().any(|start| name.starts_with(start))
 }

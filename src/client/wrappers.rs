@@ -12,11 +12,11 @@ const SEEN_BY_DENY: &[(&str, &[&str], usize)] = &[
     ("pkexec", &["--user"], 0),
     ("env", &["-u", "-C", "--unset", "--chdir"], 0),
     ("exec", &["-a"], 0),
-    ("xargs", &["-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E", "--max-args", "--max-procs", "--delimiter"], 0),
+    ("xargs", &["-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E", "-J", "--max-args", "--max-procs", "--delimiter"], 0),
     ("watch", &["-n", "--interval"], 0),
     ("setsid", &[], 0),
     ("flock", &["-w", "-E", "--timeout"], 1),
-    ("ionice", &["-c", "-n", "--class", "--classdata"], 0),
+    ("ionice", &["-c", "-n", "-p", "--class", "--classdata"], 0),
     ("strace", &["-o", "-e", "-p", "-s", "-u", "-E", "-P"], 0),
     ("ltrace", &["-o", "-e", "-p", "-s", "-u"], 0),
     ("unshare", &[], 0),
@@ -25,6 +25,7 @@ const SEEN_BY_DENY: &[(&str, &[&str], usize)] = &[
     ("chrt", &[], 1),
     ("script", &[], 1),
     ("nocorrect", &[], 0),
+    ("!", &[], 0),
 ];
 /// Wrappers that take the command as one word, after this flag.
 const COMMAND_FLAGS: &[(&str, &str)] = &[("env", "-S"), ("flock", "-c"), ("script", "-c")];
@@ -52,7 +53,10 @@ pub fn transparent(program: &str, words: &[Word]) -> Wrapping {
         "nice" => 1,
         "stdbuf" => {
             let is_mode = |word: &&Word| matches!(word.text().as_bytes(), [b'-', b'i' | b'o' | b'e', _, ..]);
-            1 + words[1..].iter().take_while(is_mode).count()
+            match words[1..].iter().take_while(is_mode).count() {
+                0 => return Wrapping::None,
+                modes => 1 + modes,
+            }
         }
         "command" if matches!(word(1), "-v" | "-V") => return Wrapping::None,
         "command" if word(1) == "-p" => 2,
@@ -94,13 +98,23 @@ fn timeout(words: &[Word]) -> Wrapping {
 
 /// The command that the client's own checks look at: the one behind transparent wrappers and `env`.
 pub fn checked_command<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
-    while let Some(program) = words.first().map(Word::text) {
+    while let Some(program) = words.first().map(|word| file_name(word.text())) {
         let start = match transparent(program, words) {
             Wrapping::At(start) | Wrapping::Doubtful(start) => Some(start),
             _ if program == "env" && !has_odd_env_flag(words) => start_for_deny(words),
             _ => None,
         };
         let Some(start) = start else { break };
+        words = &words[start..];
+    }
+    words
+}
+
+/// The command behind transparent wrappers that are given without a folder, which is as far as `cd` is looked for.
+pub fn plainly_wrapped<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+    while let Some(program) = words.first()
+        && let Wrapping::At(start) | Wrapping::Doubtful(start) = transparent(program.text(), words)
+    {
         words = &words[start..];
     }
     words
@@ -122,13 +136,14 @@ pub fn start_for_deny(words: &[Word]) -> Option<usize> {
         return Some(start);
     }
     let &(_, value_flags, mut operands) = SEEN_BY_DENY.iter().find(|wrapper| wrapper.0 == program)?;
-    let mut at = 1;
+    let (mut at, mut takes_options) = (1, true);
     loop {
         let word = words.get(at)?;
         let text = word.text();
-        if COMMAND_FLAGS.contains(&(program, text)) {
+        if takes_options && COMMAND_FLAGS.contains(&(program, text)) {
             return (at + 1 < words.len()).then_some(at + 1);
-        } else if text.starts_with('-') {
+        } else if takes_options && text.starts_with('-') {
+            takes_options = text != "--";
             // In a bundle such as `-nu`, the last letter may take the value.
             let ends_bundle = |flag: &&str| flag.len() == 2 && !text.starts_with("--") && text.ends_with(&flag[1..]);
             let is_glued = value_flags.iter().any(|flag| text.len() > 2 && flag.len() == 2 && text.starts_with(flag));
@@ -143,8 +158,34 @@ pub fn start_for_deny(words: &[Word]) -> Option<usize> {
     }
 }
 
-/// A program's name, without its folder or `.exe`.
+/// How much deny and ask rules see of the command that a wrapper runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sight {
+    Full,
+    /// Not its program's bare name, nor past a further wrapper that only these rules know.
+    AsWritten,
+    /// It is one word, as after `env -S`.
+    OneWord,
+}
+
+/// `wrapper` is the words before the command.
+pub fn sight_behind(wrapper: &[Word]) -> Sight {
+    let (Some(first), Some(last)) = (wrapper.first(), wrapper.last()) else { return Sight::Full };
+    match program_name(first.text()) {
+        program if COMMAND_FLAGS.contains(&(program, last.text())) => Sight::OneWord,
+        "nice" if wrapper.len() < 3 => Sight::AsWritten,
+        "stdbuf" => Sight::AsWritten,
+        _ => Sight::Full,
+    }
+}
+
+/// A program without its folder.
+pub fn file_name(program: &str) -> &str {
+    program.bytes().rposition(|byte| byte == b'/').map_or(program, |slash| &program[slash + 1..])
+}
+
+/// A program without its folder or `.exe`.
 pub fn program_name(program: &str) -> &str {
-    let name = program.bytes().rposition(|byte| byte == b'/').map_or(program, |slash| &program[slash + 1..]);
+    let name = file_name(program);
     name.strip_suffix(".exe").unwrap_or(name)
 }

@@ -65,13 +65,13 @@ impl Entry {
 
     /// Decides each call. Parsing them all first keeps the processor on one kind of work, which is faster.
     pub fn decide_all(entries: &[Self], policy: &Policy, detail: impl Fn(&Self) -> Detail) -> Vec<Decision> {
-        let usual = &policy.context.places;
-        let parsed: Vec<_> = entries.iter().map(|entry| Parsed::new(&entry.call, usual)).collect();
-        let decide = |(entry, parsed): (&Self, Parsed)| {
-            policy.resolve_parsed(
-                &parsed,
-                Query { places: &entry.places(usual), detail: detail(entry), ..policy.query() },
-            )
+        let parse = |entry| {
+            let places = Self::places(entry, &policy.context.places);
+            (Parsed::new(&entry.call, &places), places)
+        };
+        let parsed: Vec<_> = entries.iter().map(parse).collect();
+        let decide = |(entry, (parsed, places)): (&Self, (Parsed, Cow<Places>))| {
+            policy.resolve_parsed(&parsed, Query { places: &places, detail: detail(entry), ..policy.query() })
         };
         entries.iter().zip(parsed).map(decide).collect()
     }

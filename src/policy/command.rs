@@ -1,18 +1,18 @@
 //! Decides a Bash command: the order in which rules and built-in checks have their say.
 
 use super::command_forms::has_too_many_wrappers;
-use super::command_paths::{Moves, gravity};
+use super::command_paths::gravity;
 use super::decision::Ruling;
-use super::{Approval, Cause, Check, Detail, Found, Judge, PartDecision};
-use crate::call::Call;
+use super::moves::{Moves, is_left_out};
+use super::{Approval, Cause, Check, Detail, Found, Judge, Parsed, PartDecision};
 use crate::client::file_commands::{self, ACCEPTED_EDITS};
 use crate::client::modes::Mode;
 use crate::client::tools::ToolKind;
-use crate::client::wrappers::checked_command;
+use crate::client::wrappers::{checked_command, plainly_wrapped};
 use crate::client::{hazards, interpreters, read_only};
 use crate::pattern::command::is_spaced_oddly;
 use crate::rule::{Behavior, Rule, RuleId};
-use crate::shell::{self, Obstacle, Part, Script, Word};
+use crate::shell::{self, Given, Obstacle, Part, Script, Word};
 
 /// The first of each kind of finding over a command's parts.
 #[derive(Default)]
@@ -30,18 +30,22 @@ struct Findings {
     /// How many parts are not approved, and whether the last of them only lacks a rule and changes no file.
     stopped: usize,
     is_merely_unruled: bool,
+    /// To the client, that such a part would change a file is a failed check.
+    has_unapproved_writer: bool,
+    /// Whether a side of a pipe, which is judged as a command of its own, would run and has an `&`.
+    side_runs_in_background: bool,
     /// Whether only the verdict is wanted, and no approval of a further part can change it.
     is_past_approval: bool,
 }
 
 impl Judge<'_> {
-    pub(super) fn command(&mut self, call: &Call, parsed: Option<&Script>, mut whole_tool: Found) -> Ruling {
-        if call.kind() == ToolKind::Monitor {
+    pub(super) fn command(&mut self, parsed: &Parsed, mut whole_tool: Found) -> Ruling {
+        if parsed.call.kind() == ToolKind::Monitor {
             let mut bash = self.policy.whole_tool_rules("Bash");
             bash.retain(|&mut id| self.policy.rules[id].behavior != Behavior::Allow);
             whole_tool = whole_tool.and(self.record(bash));
         }
-        let text = call.subject().unwrap_or_default().trim();
+        let (text, parsed) = (parsed.command, parsed.script.as_ref());
         let is_broken = parsed.is_some_and(|script| script.obstacle == Some(Obstacle::Syntax));
         let completion = is_broken.then(|| shell::complete(text)).flatten();
         let completed = completion.as_ref().map(|it| Script::parse_completed(it, &self.query.places.home));
@@ -57,19 +61,24 @@ impl Judge<'_> {
             || script.obstacle.is_some()
             || script.parts.iter().flat_map(|part| &part.words).any(has_loose_edge);
         let mut findings = Findings::default();
-        let mut moves = self.moves(script);
-        // An exact rule for all that stands between two pipes approves each command in it.
-        let piped: Vec<_> = script.piped.iter().map(|side| (*side, self.side_of_pipe(side))).collect();
-        for part in &script.parts {
-            findings.is_past_approval = findings.is_past_approval || self.is_past_approval(text, script, &findings);
-            let side = piped.partition_point(|(side, _)| side.as_ptr() <= part.text.as_ptr()).checked_sub(1);
-            self.part(part, script, side.map(|side| piped[side].1).unwrap_or_default(), &mut moves, &mut findings);
-            if self.query.detail == Detail::Verdict
-                && let Some(denial) = findings.denial.take()
-            {
-                return whole_tool.deny.map_or(denial, Ruling::rule);
+        let mut moves = Moves::new(text, script, self.query.places);
+        for parts in script.parts.chunk_by(|one, next| script.side_of(one) == script.side_of(next)) {
+            // An exact rule for all that stands between two pipes approves each command in it.
+            let exact = script.side_of(&parts[0]).map(|side| self.side_of_pipe(script.piped[side])).unwrap_or_default();
+            let stopped = findings.stopped;
+            for part in parts {
+                findings.is_past_approval = findings.is_past_approval || self.is_past_approval(text, script, &findings);
+                self.part(part, script, exact, &mut moves, &mut findings);
+                if self.query.detail == Detail::Verdict
+                    && let Some(denial) = findings.denial.take()
+                {
+                    return whole_tool.deny.map_or(denial, Ruling::rule);
+                }
             }
+            findings.side_runs_in_background |=
+                script.has_pipe && findings.stopped == stopped && parts.iter().any(|part| part.is_background);
         }
+        self.paths_under_pwd(text, &mut findings);
         let unrestricted = self.unrestricted(text, script, &mut findings);
 
         let spelt_out = self.whole_restrictions(text, script, true).deny;
@@ -77,9 +86,10 @@ impl Judge<'_> {
             return denial;
         }
         // The client tries wildcards against the command as a whole only when a check or a pipe is about to prompt.
-        let is_checked =
-            matches!(unrestricted.cause, Cause::Check(check) if !matches!(check, Check::Elaborate | Check::Suspended));
-        let is_stopped = findings.question.is_some() || matches!(unrestricted.cause, Cause::NoRule | Cause::Check(_));
+        let is_checked = findings.has_unapproved_writer
+            || matches!(unrestricted.cause, Cause::Check(check) if !matches!(check, Check::Elaborate | Check::Suspended));
+        let is_stopped =
+            findings.question.is_some() || matches!(unrestricted.cause, Cause::NoRule | Cause::Check(Check::Suspended));
         let whole = match is_checked || script.has_pipe && is_stopped || script.is_opaque() {
             true => self.whole_restrictions(text, script, false),
             false => Found::default(),
@@ -103,8 +113,25 @@ impl Judge<'_> {
         }
     }
 
+    /// The client checks the paths of a command once more, with `$PWD` filled in.
+    fn paths_under_pwd(&mut self, text: &str, findings: &mut Findings) {
+        let places = self.query.places;
+        let given = Given { home: &places.home, pwd: Some(&places.cwd) };
+        let Some(Ok(script)) = text.contains("$PWD").then(|| Script::parse_with(text, given)) else { return };
+        let mut moves = Moves::new(text, &script, places);
+        if moves.leaves {
+            // Whether the client still knows the folder then depends on much else.
+            return;
+        }
+        for part in &script.parts {
+            let paths = self.paths(part, &script, &mut moves);
+            keep_first(&mut findings.denial, paths.denial);
+            keep_first(&mut findings.objection, paths.objection);
+        }
+    }
+
     /// Nothing approves a single part of a command that the client has given up on. And once a part lacks a rule,
-    /// the others count only under a rule that spells out the whole.
+    /// the others, but for writers, count only under a rule that spells out the whole.
     fn is_past_approval(&self, text: &str, script: &Script, findings: &Findings) -> bool {
         self.query.detail == Detail::Verdict
             && (script.is_opaque()
@@ -128,8 +155,9 @@ impl Judge<'_> {
             && (script.is_opaque()
                 || script.parts.iter().any(|part| interpreters::runs_inline_code(checked_command(part.command()))));
         let exact = self.exact_rule(text, script, findings, hazard.is_some()).filter(|_| !is_blocked);
-        if let Some(objection) = findings.objection.take().filter(|objection| exact.is_none() || gravity(objection) > 0)
-        {
+        let side_runs_in_background = findings.side_runs_in_background && !script.is_opaque();
+        let is_outranked = exact.is_some() || side_runs_in_background;
+        if let Some(objection) = findings.objection.take().filter(|objection| !is_outranked || gravity(objection) > 0) {
             // A subshell is stopped before its paths are looked at.
             let is_preempted =
                 script.obstacle == Some(Obstacle::Subshell) && objection.cause == Cause::Check(Check::Protected);
@@ -141,32 +169,40 @@ impl Judge<'_> {
         if exact.is_some() && !script.is_opaque() && findings.stopped > 1 {
             findings.question = None;
         }
-        let approved = || {
-            findings
-                .grant
-                .take()
-                .unwrap_or_else(|| Ruling::built_in(findings.approval.unwrap_or(Approval::RunsNothing)))
+        let approved = || match script.parts.first() {
+            // Nothing is left for a rule to approve.
+            Some(cd)
+                if script.is_elaborate
+                    && is_left_out(cd, self.query.places)
+                    && script.outline.iter().all(|piece| [cd.text, ";", "&&", "||"].contains(piece)) =>
+            {
+                Ruling::check(Check::Elaborate)
+            }
+            _ => findings.grant.take().unwrap_or(Ruling::built_in(findings.approval.unwrap_or(Approval::RunsNothing))),
         };
         let ruling =
             exact.map(Ruling::rule).or(obstacle).or(hazard).or(findings.unapproved.take()).unwrap_or_else(approved);
         // This check comes last, and only to a command that would have run.
         let would_run = matches!(ruling.cause, Cause::Rule | Cause::BuiltIn(_) | Cause::Check(Check::Elaborate));
-        if would_run && script.has_background { Ruling::check(Check::Shell(Obstacle::Background)) } else { ruling }
+        if would_run && script.has_background || side_runs_in_background {
+            Ruling::check(Check::Shell(Obstacle::Background))
+        } else {
+            ruling
+        }
     }
 
     /// The allow rule that spells out the whole command, if the client honours it.
     fn exact_rule(&mut self, text: &str, script: &Script, findings: &Findings, has_hazard: bool) -> Option<RuleId> {
         let rule = match script.obstacle {
-            Some(Obstacle::TooLong | Obstacle::Subshell | Obstacle::NestedPipe | Obstacle::SplitPipe) => None,
+            Some(
+                Obstacle::TooLong
+                | Obstacle::Subshell
+                | Obstacle::NestedPipe
+                | Obstacle::SplitPipe
+                | Obstacle::PipedAssignment,
+            ) => None,
             _ if text.ends_with("&&") || text.ends_with('|') => None,
-            Some(_) => {
-                let here = script
-                    .parts
-                    .first()
-                    .filter(|first| self.stays(first))
-                    .and_then(|cd| text.strip_prefix(cd.text)?.strip_prefix(" && "));
-                return self.exact_allow(text).allow.or_else(|| self.exact_allow(here?).allow);
-            }
+            Some(_) => return self.exact_allow(text).allow,
             // The sides of a pipe are judged as commands of their own.
             None if script.has_pipe => None,
             None if has_hazard => self.exact_allow(text).allow,
@@ -203,9 +239,10 @@ impl Judge<'_> {
     fn part(&mut self, part: &Part, script: &Script, piped: Found, moves: &mut Moves, findings: &mut Findings) {
         let is_unnamed = script.parts.len() == 1 || self.query.detail == Detail::Verdict;
         let about_part = |ruling: Ruling| if is_unnamed { ruling } else { ruling.about(part.text) };
-        let restrictions = self.restrictions(part);
+        let restrictions = self.restrictions(part, script);
         let paths = self.paths(part, script, moves);
-        let is_moot = findings.is_past_approval;
+        let is_writer = file_commands::is_writer(checked_command(part.command()));
+        let is_moot = findings.is_past_approval && !is_writer;
         let (grants, unwrapped) = if is_moot { Default::default() } else { self.grants(part) };
         let grants = grants.and(piped);
         let hazard = (!is_moot || !script.is_opaque())
@@ -241,7 +278,8 @@ impl Judge<'_> {
         let is_checked = question.is_some() || paths.objection.is_some();
         if is_checked || !matches!(approval.cause, Cause::Rule | Cause::BuiltIn(_) | Cause::Check(Check::Elaborate)) {
             findings.stopped += 1;
-            findings.is_merely_unruled = !is_checked && !file_commands::is_writer(checked_command(part.command()));
+            findings.is_merely_unruled = !is_checked && !is_writer;
+            findings.has_unapproved_writer |= is_writer;
         }
         keep_first(&mut findings.denial, denial);
         keep_first(&mut findings.question, question);
@@ -279,15 +317,22 @@ impl Judge<'_> {
     /// Whether the client runs a part without a rule.
     fn built_in(&self, part: &Part, script: &Script) -> Cause {
         let words = read_only::unwrapped(part.command());
-        let is_edit = |program: &str| {
-            ACCEPTED_EDITS.lists(program) || program == "sed" && read_only::sed_substitutes(&words[1..])
+        let is_edit = || match plainly_wrapped(part.command()).split_first() {
+            Some((sed, arguments)) if sed.text() == "sed" => {
+                read_only::sed_substitutes(arguments) || read_only::sed_prints_lines(arguments)
+            }
+            other => other.is_some_and(|(program, _)| ACCEPTED_EDITS.lists(program.text())),
         };
-        let approval = match words.first() {
-            _ if self.stays(part) => return Cause::BuiltIn(Approval::ReadOnly),
-            _ if part.assignments > 0 => return Cause::NoRule,
-            _ if read_only::is_read_only(words) && !self.reads_blindly(words) => Approval::ReadOnly,
-            Some(program) if self.accepts_edits() && is_edit(program.text()) => Approval::AcceptedEdit,
-            _ => return Cause::NoRule,
+        let approval = if is_left_out(part, self.query.places) {
+            return Cause::BuiltIn(Approval::ReadOnly);
+        } else if part.assignments > 0 {
+            return Cause::NoRule;
+        } else if read_only::is_read_only(words) && !self.reads_blindly(words) {
+            Approval::ReadOnly
+        } else if self.accepts_edits() && is_edit() {
+            Approval::AcceptedEdit
+        } else {
+            return Cause::NoRule;
         };
         if script.is_elaborate { Cause::Check(Check::Elaborate) } else { Cause::BuiltIn(approval) }
     }

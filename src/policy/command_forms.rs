@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use super::index::Index;
+use super::moves::is_left_out;
 use super::{Found, Judge, Policy};
-use crate::client::wrappers::{self, Wrapping};
+use crate::client::wrappers::{self, Sight, Wrapping};
 use crate::client::{file_commands, variables};
 use crate::limits;
 use crate::pattern::command::{CommandPattern, Form, collapse};
 use crate::rule::Rule;
-use crate::shell::{Part, Script, Word, quote};
+use crate::shell::{Obstacle, Part, Script, Word, quote};
 use crate::source::offset_in;
 
 impl Judge<'_> {
@@ -35,20 +36,25 @@ impl Judge<'_> {
     }
 
     /// The deny and ask rules that match a part, through quotes, variables, wrappers and the program's folder.
-    pub(super) fn restrictions(&mut self, part: &Part) -> Found {
-        if self.policy.index.restricting.is_empty() {
+    pub(super) fn restrictions(&mut self, part: &Part, script: &Script) -> Found {
+        // Of a command that it gives up on, the client matches the pieces as they are written.
+        let is_rebuilt = !script.is_opaque() && script.obstacle != Some(Obstacle::Subshell);
+        if self.policy.index.restricting.is_empty() || is_rebuilt && is_left_out(part, self.query.places) {
             return Found::default();
         }
         // A redirection that comes first is matched as text.
         let starts_with_word = part.words.first().is_some_and(|first| offset_in(part.text, first.raw) == 0);
         let mut found = if starts_with_word { Found::default() } else { self.restricting(part.text) };
-        let mut at = 0;
+        let (mut at, mut sight) = (0, Sight::Full);
         for _ in 0..part.words.len() {
-            let words = &part.words[at..];
-            let written = part.text_from(at);
-            found = found.and(self.restricting(written));
+            let (words, written) = match sight {
+                Sight::OneWord => (&part.words[at..=at], part.words[at].raw),
+                _ => (&part.words[at..], part.text_from(at)),
+            };
+            let quoted = if is_rebuilt { rebuilt(words, written) } else { Cow::Borrowed(written) };
+            found = found.and(self.restricting(&quoted));
             let unquoted = unquoted(words, written);
-            if unquoted != written {
+            if unquoted != quoted && (is_rebuilt || !written.contains("$HOME")) {
                 found = found.and(self.restricting(unquoted.trim_end()));
             }
             if words[1..].iter().any(|word| word.may_vanish) {
@@ -57,10 +63,14 @@ impl Judge<'_> {
             }
             let program = words[0].text();
             let name = wrappers::program_name(program);
-            if name.len() < program.len() && !words[0].is_assignment() {
+            if name.len() < program.len() && !words[0].is_assignment() && sight != Sight::AsWritten {
                 found = found.and(self.restricting(&[name, &unquoted[program.len()..]].concat()));
             }
-            let Some(start) = wrappers::start_for_deny(words) else { break };
+            let is_seen = sight == Sight::Full
+                || words[0].is_assignment()
+                || wrappers::transparent(program, words) != Wrapping::None;
+            let Some(start) = wrappers::start_for_deny(words).filter(|_| is_seen) else { break };
+            sight = sight.max(wrappers::sight_behind(&words[..start]));
             at += start;
         }
         found
@@ -72,7 +82,8 @@ impl Judge<'_> {
             return Found::default();
         }
         let mut found = self.spelt_out(Rule::restricts, text);
-        if script.outline.len() < 2 && script.obstacle.is_none()
+        // A lone command has been tried already, unless the client rebuilt it for that.
+        if script.outline.len() < 2 && script.obstacle.is_none() && !text.contains('$')
             || script.has_heredoc
             || exact && !self.policy.index.restricts_chains
         {
@@ -92,7 +103,11 @@ impl Judge<'_> {
                 }
             }
         }
-        found.and(if exact { self.spelt_out(Rule::restricts, &outline) } else { self.restricting(&outline) })
+        // A lone command is also tried without its quotes, and with its variables as they are written.
+        let bare = (script.outline.len() == 1 && outline.contains("\"$")).then(|| outline.replace('"', ""));
+        std::iter::once(outline).chain(bare).fold(found, |found, outline| {
+            found.and(if exact { self.spelt_out(Rule::restricts, &outline) } else { self.restricting(&outline) })
+        })
     }
 
     /// The rules that name exactly this text: `x` and `x:*`.
@@ -114,7 +129,7 @@ impl Judge<'_> {
         let mut is_wrapped = false;
         for _ in 0..part.words.len() {
             let words = &part.words[at..];
-            text = allow_text(words, part.text_from(at));
+            text = rebuilt(words, part.text_from(at));
             let program = words[0].text();
             let after_quoted = text
                 .strip_prefix(words[0].raw)
@@ -157,13 +172,17 @@ fn unquoted<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
         return Cow::Borrowed(written);
     }
     let mut text = String::with_capacity(length + 1);
-    words.iter().for_each(|word| text.extend([word.text(), " "]));
+    // An argument's substitution stays in its quotes.
+    let is_kept = |at: usize, word: &Word| at > 0 && word.is_runtime && word.raw.contains("$(");
+    for (at, word) in words.iter().enumerate() {
+        text.extend([if is_kept(at, word) { word.raw } else { word.text() }, " "]);
+    }
     text.pop();
     Cow::Owned(text)
 }
 
 /// With a line end or a variable in it, the client matches the command as it would quote it itself.
-fn allow_text<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
+fn rebuilt<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
     let bytes = written.as_bytes();
     let is_variable = |at: usize| bytes.get(at + 1).is_some_and(|next| next.is_ascii_alphabetic() || *next == b'_');
     if !memchr::memchr2_iter(b'\n', b'$', bytes).any(|at| bytes[at] == b'\n' || is_variable(at)) {

@@ -1,13 +1,13 @@
 //! Checks the paths that a command names or redirects to.
 
 use super::decision::Ruling;
-use super::{Check, Judge};
+use super::moves::Moves;
+use super::{Check, Judge, links};
 use crate::client::arguments::{is_flag, operands};
 use crate::client::file_commands::{self, Access, FOLDER_CHANGERS, REMOVERS};
 use crate::client::protected::{self, OwnFolder};
-use crate::client::wrappers::{checked_command, program_name, start_for_deny};
+use crate::client::wrappers::{checked_command, file_name, program_name, start_for_deny};
 use crate::limits;
-use crate::places::Places;
 use crate::rule::{Behavior, RuleId};
 use crate::shell::{Part, Script, Word};
 
@@ -41,100 +41,44 @@ pub(super) fn gravity(ruling: &Ruling) -> u8 {
     }
 }
 
-/// What the `cd` commands of a script do.
-#[derive(Default)]
-pub(super) struct Moves {
-    /// How many leave the current folder.
-    count: usize,
-    /// Where the command is certain to run: it is `cd ./dir` or `cd /dir`, and then only plain commands after `&&`.
-    followed: Option<String>,
-    /// Where those seen so far could lead, as any of them may fail. The last is where they lead if none does.
-    folders: Vec<String>,
-}
-
-impl Moves {
-    const MOST_FOLDERS: usize = 16;
-
-    fn go(&mut self, folder: &str, places: &Places) {
-        let from_last = self.folders.last().map(|last| places.resolve_from(last, folder));
-        if self.folders.len() < Self::MOST_FOLDERS && folder.len() <= limits::PATH_BYTES {
-            self.folders.extend(std::iter::once(places.resolve(folder)).chain(from_last));
-        }
-    }
-}
-
 /// How a path is used.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Use {
     Operand(Access),
+    /// What `cp` copies: it needs the permission of a write, but only a Read deny stops it.
+    Original,
     Input,
     Output,
 }
 
 impl Judge<'_> {
-    pub(super) fn moves(&self, script: &Script) -> Moves {
-        let changes =
-            |part: &&Part| checked_command(part.command()).first().is_some_and(|it| FOLDER_CHANGERS.lists(it.text()));
-        let count = script.parts.iter().filter(changes).filter(|part| !self.stays(part)).count();
-        let is_chain = || {
-            let is_operator = |at: usize, piece: &&str| (at % 2 == 1) == (*piece == "&&");
-            !script.parts.iter().any(|part| part.is_redirected)
-                && script.starts_with_command
-                && script.outline.len() == 2 * script.parts.len() - 1
-                && script.outline.iter().enumerate().all(|(at, piece)| is_operator(at, piece))
-                && script.outline.iter().step_by(2).zip(&script.parts).all(|(piece, part)| *piece == part.text)
-        };
-        let followed = match script.parts.first().map(|first| &first.words[..]) {
-            Some([cd, folder])
-                if count == 1
-                    && cd.raw == "cd"
-                    && (folder.text().starts_with('/') || folder.text().starts_with("./")) =>
-            {
-                is_chain().then(|| self.query.places.resolve(folder.text()))
-            }
-            _ => None,
-        };
-        Moves { count, followed, folders: Vec::new() }
-    }
-
-    /// `cd` to where the command already is, which the client leaves out.
-    pub(super) fn stays(&self, part: &Part) -> bool {
-        let is_here =
-            |folder: &str| matches!(folder.trim_end_matches('/'), here if here == "." || here == self.query.places.cwd);
-        !part.is_redirected && matches!(&part.words[..], [cd, folder] if cd.raw == "cd" && is_here(folder.text()))
-    }
-
     pub(super) fn paths(&mut self, part: &Part, script: &Script, moves: &mut Moves) -> PathRuling {
         let mut ruling = PathRuling::default();
         let words = checked_command(part.command());
         let program = words.first().map_or("", Word::text);
-        let has_moved = moves.count > 0;
-        if let Some(path) = self.critical_removal(words, has_moved, script) {
+        if let Some(path) = self.critical_removal(words, moves.leaves, script) {
             ruling.object(Check::Critical, path);
         }
         if script.is_opaque() {
             return ruling;
         }
-        if FOLDER_CHANGERS.lists(program) && moves.count > 1 {
+        if FOLDER_CHANGERS.lists(program) && moves.are_several {
             ruling.object(Check::SeveralFolderChanges, part.text);
         }
-        if has_moved
-            && (program == "git"
-                || program == "xargs" && start_for_deny(words).is_some_and(|at| words[at].text() == "git"))
-        {
+        if moves.leaves && runs_git(words) {
             ruling.object(Check::GitElsewhere, part.text);
         }
         if !self.query.checks_paths {
             return ruling;
         }
         for redirection in &part.redirections {
-            if has_moved && (redirection.writes || !redirection.target.text().starts_with('/')) {
+            if moves.is_lost && (redirection.writes || !redirection.target.text().starts_with('/')) {
                 ruling.object(Check::FilesElsewhere, part.text);
             }
             self.path(
                 redirection.target.text(),
                 if redirection.writes { Use::Output } else { Use::Input },
-                has_moved && redirection.writes,
+                moves.is_lost && redirection.writes,
                 moves,
                 &mut ruling,
             );
@@ -148,11 +92,11 @@ impl Judge<'_> {
 
     fn operands(&mut self, part: &Part, words: &[Word], moves: &Moves, ruling: &mut PathRuling) {
         let Some((access, paths)) = file_commands::paths(words) else { return };
-        let program = words[0].text();
+        let program = file_commands::checked_name(&words[0]);
         let mut flags = words[1..].iter().map(Word::text).filter(|word| is_flag(word));
         let refusal = match program {
             "cp" | "mv" if words.iter().any(|word| word.text().starts_with('-')) => Some(Check::CopyOptions),
-            _ if moves.count > 0 && access == Access::Write && !paths.is_empty() => Some(Check::FilesElsewhere),
+            _ if moves.is_lost && access == Access::Write && !paths.is_empty() => Some(Check::FilesElsewhere),
             "cd" if paths.len() > 1
                 || paths.is_empty() && words.len() > 1 && words[1].text() != "-"
                 || flags.any(|flag| !matches!(flag, "-P" | "-L" | "--")) =>
@@ -162,25 +106,51 @@ impl Judge<'_> {
             _ => None,
         };
         refusal.into_iter().for_each(|check| ruling.object(check, part.text));
+        if program == "cd" && paths.first().is_some_and(|first| !std::ptr::eq(*first, &words[words.len() - 1])) {
+            // With anything after the folder, the client does not look at it.
+            return;
+        }
         let reads_here = paths.is_empty() && file_commands::reads_current_folder(words);
-        let is_relative = reads_here || paths.iter().any(|path| !path.text().starts_with(['/', '~']));
-        let is_lost = moves.count > 0 && moves.followed.is_none() && program != "cd";
-        if is_lost && is_relative && self.restricts_reads(Behavior::Deny) {
+        // On BSD, a flag after an operand is one more file.
+        let has_late_flag = || {
+            let first = operands(&words[usize::from(program == "git")..][1..], &[]).first().copied();
+            let mut rest = words.iter().skip_while(|word| first.is_none_or(|first| !std::ptr::eq(*word, first)));
+            !matches!(program, "find" | "jq") && !paths.is_empty() && rest.any(|word| word.text().starts_with('-'))
+        };
+        let is_relative =
+            || reads_here || paths.iter().any(|path| !path.text().starts_with(['/', '~'])) || has_late_flag();
+        if moves.is_lost && program != "cd" && is_relative() && self.restricts_reads(Behavior::Deny) {
             ruling.object(Check::ReadsElsewhere, part.text);
         }
+        let places = self.query.places;
         let is_refused = ruling.objection.is_some();
-        let folder = file_commands::own_folder(words).or(moves.followed.as_deref().filter(|_| program != "cd"));
-        // A file that is only named when the command runs may be read unchecked, but not written.
-        let checked = paths.iter().enumerate().filter(|(_, path)| !path.is_runtime || access == Access::Write);
-        for (at, path) in checked.map(|(at, path)| (at, path.text())) {
+        let folder = file_commands::own_folder(words);
+        for (at, word) in paths.iter().enumerate() {
+            let path = word.text();
+            // A file that is only named when the command runs may be read, unless a deny matches what is known of it.
+            if word.is_runtime && access == Access::Read {
+                self.deny_path(glob_base(path), access, moves, ruling);
+                continue;
+            }
             // What these change or copy, they also read.
-            if program == "sed" || matches!(program, "cp" | "mv") && at + 1 < paths.len() {
-                self.deny_path(path, Access::Read, moves, ruling);
+            let is_source = program == "sed" || matches!(program, "cp" | "mv") && at + 1 < paths.len();
+            if is_source && !is_unresolvable(path) {
+                self.deny_path(glob_base(path), Access::Read, moves, ruling);
             }
             let moved = folder
                 .filter(|_| !path.starts_with(['/', '~']))
-                .map(|folder| self.query.places.resolve_from(&self.query.places.resolve(folder), path));
-            self.path(moved.as_deref().unwrap_or(path), Use::Operand(access), is_refused, moves, ruling);
+                .map(|folder| places.resolve_from(&places.resolve_from(moves.start(places), folder), path));
+            let is_original =
+                is_source && program == "cp" && !words.iter().any(|it| is_flag(it.text()) && it.text() != "--");
+            let usage = if is_original { Use::Original } else { Use::Operand(access) };
+            self.path(moved.as_deref().unwrap_or(path), usage, is_refused, moves, ruling);
+        }
+        if let ("cp" | "mv", [sources @ .., last]) = (program, &paths[..]) {
+            // The last operand may be a folder.
+            for source in sources.iter().filter(|source| !source.is_glob) {
+                let copy = [last.text(), "/", file_name(source.text().trim_end_matches('/'))].concat();
+                self.path(&copy, Use::Operand(Access::Write), is_refused, moves, ruling);
+            }
         }
         if program == "cd" && words.len() == 1 {
             self.outside(&self.target(self.query.places.home.clone()), "~", Use::Input, ruling);
@@ -189,13 +159,19 @@ impl Judge<'_> {
         }
     }
 
-    /// Looks for a deny on a path, both where the command starts and where it has moved to.
+    /// Looks for a deny on a path, wherever the command could be.
     fn deny_path(&mut self, written: &str, access: Access, moves: &Moves, ruling: &mut PathRuling) {
         let places = self.query.places;
         if !self.policy.index.denies_paths {
             return;
         }
-        for folder in std::iter::once(&places.cwd).chain(&moves.folders) {
+        for folder in moves.possible_starts(places) {
+            // The client finds where `a/../b` leads on the disk, and so nowhere if `a` is not there.
+            let is_dead_end =
+                || !links::is_folder(&places.resolve_from(folder, written.rsplit_once("/..").unwrap_or_default().0));
+            if self.policy.context.follows_links && backs_out(written) && is_dead_end() {
+                continue;
+            }
             let target = self.target(places.resolve_from(folder, written));
             let noted = self.matches.len();
             let deny = self.rules_for(access, &target).deny;
@@ -212,23 +188,25 @@ impl Judge<'_> {
 
     /// `is_refused` says that the part already asks, so that only a deny can add anything.
     fn path(&mut self, written: &str, usage: Use, is_refused: bool, moves: &Moves, ruling: &mut PathRuling) {
-        let writes = matches!(usage, Use::Output | Use::Operand(Access::Write));
+        let writes = matches!(usage, Use::Output | Use::Original | Use::Operand(Access::Write));
+        let access = if writes && usage != Use::Original { Access::Write } else { Access::Read };
         let has_glob = written.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{'));
-        let is_other_home = written.starts_with('~') && written.len() > 1 && !written.starts_with("~/");
-        if written.bytes().any(|byte| matches!(byte, b'$' | b'`'))
-            || written.starts_with('=')
-            || is_other_home
-            || has_glob && usage != Use::Operand(Access::Read)
-            || written.len() > limits::PATH_BYTES
-        {
+        if is_unresolvable(written) {
+            return ruling.object(Check::UncheckablePath, written);
+        }
+        if has_glob && usage != Use::Operand(Access::Read) {
+            // In a redirection, a glob is tried against deny rules as plain text.
+            if matches!(usage, Use::Input | Use::Output) && !written.contains('{') {
+                self.deny_path(written, access, moves, ruling);
+            }
             return ruling.object(Check::UncheckablePath, written);
         }
         let path = if has_glob { glob_base(written) } else { written };
-        self.deny_path(path, if writes { Access::Write } else { Access::Read }, moves, ruling);
+        self.deny_path(path, access, moves, ruling);
         if is_refused {
             return;
         }
-        let target = self.target(self.query.places.resolve(path));
+        let target = self.target(self.query.places.resolve_from(moves.start(self.query.places), path));
         if writes && target.is_protected() {
             ruling.object(Check::Protected, written);
         } else if backs_out(written) || usage == Use::Output && written.starts_with('~') {
@@ -246,7 +224,7 @@ impl Judge<'_> {
         let (access, check) = match usage {
             Use::Output if is_inside && !self.accepts_edits() => (Access::Write, Check::Redirection),
             _ if is_inside => return,
-            Use::Output | Use::Operand(Access::Write) => {
+            Use::Output | Use::Original | Use::Operand(Access::Write) => {
                 (Access::Write, if self.escapes(target) { Check::LinkOutside } else { Check::WriteOutside })
             }
             _ if protected::own_folder(&target.path, self.query.places) == Some(OwnFolder::Readable) => return,
@@ -286,7 +264,7 @@ impl Judge<'_> {
             let is_emptied = folder.len() < path.trim_end_matches('/').len();
             if word.is_runtime {
                 // With the variable unset, `$X/*` is `/*`.
-                let is_whole = folder.starts_with(['$', '`']) && !folder.contains('/');
+                let is_whole = folder.starts_with(['$', '`']) && !folder.starts_with("$((") && !folder.contains('/');
                 return is_whole && (folder.len() < path.len() || path.starts_with("$(") || path.starts_with('`'));
             }
             let folder = if folder.is_empty() && path.starts_with('/') { "/" } else { folder };
@@ -299,13 +277,30 @@ impl Judge<'_> {
     }
 }
 
+fn runs_git(words: &[Word]) -> bool {
+    match words.first().map(Word::text) {
+        Some("xargs") => start_for_deny(words).is_some_and(|at| words[at].text() == "git"),
+        program => program == Some("git"),
+    }
+}
+
 /// The folder that a glob searches.
 pub fn glob_base(pattern: &str) -> &str {
     let Some(wild) = pattern.find(['*', '?', '[', '{']) else { return pattern };
     pattern[..wild].rfind('/').map_or(".", |slash| &pattern[..slash.max(1)])
 }
 
+/// Whether the shell could make anything of a path.
+fn is_unresolvable(path: &str) -> bool {
+    let is_other_home = path.starts_with('~') && path.len() > 1 && !path.starts_with("~/");
+    path.bytes().any(|byte| matches!(byte, b'$' | b'`'))
+        || path.starts_with('=')
+        || is_other_home
+        || path.len() > limits::PATH_BYTES
+}
+
 /// `a/../b`: where that leads depends on whether `a` is a link.
 fn backs_out(path: &str) -> bool {
-    path.contains("..") && path.split('/').skip_while(|name| matches!(*name, "" | "." | "..")).any(|name| name == "..")
+    path.contains("..")
+        && path.split('/').skip_while(|name| matches!(*name, "" | "." | ".." | "~")).any(|name| name == "..")
 }

@@ -24,3 +24,7 @@ pub(super) fn target(path: &str, places: &Places) -> Option<String> {
     }
     (current != path).then_some(current)
 }
+
+pub(super) fn is_folder(path: &str) -> bool {
+    fs::metadata(&*to_native(path)).is_ok_and(|metadata| metadata.is_dir())
+}

@@ -7,6 +7,7 @@ mod decision;
 mod files;
 mod index;
 mod links;
+mod moves;
 mod other_tools;
 mod outcome;
 mod parsed;
@@ -22,7 +23,7 @@ pub use self::command_paths::glob_base;
 use self::decision::Ruling;
 pub use self::decision::{Approval, Cause, Check, Decision, Outcome, PartDecision, Verdict};
 use self::index::RuleIds;
-pub use self::parsed::Parsed;
+pub use self::parsed::{Parsed, judged_command};
 use self::rule_index::RuleIndex;
 use crate::call::Call;
 use crate::client::modes::{Mode, Switches};
@@ -167,12 +168,13 @@ impl Policy {
 }
 
 impl Judge<'_> {
-    fn call(&mut self, &Parsed { call, ref script }: &Parsed) -> Ruling {
+    fn call(&mut self, parsed: &Parsed) -> Ruling {
+        let call = parsed.call;
         let tool = tools::canonical(&call.tool);
         let whole_tool = self.whole_tool(tool, call);
         match call.kind() {
             _ if self.policy.context.dialect == Dialect::Literal => self.literal(call, whole_tool),
-            ToolKind::Bash | ToolKind::Monitor => self.command(call, script.as_ref(), whole_tool),
+            ToolKind::Bash | ToolKind::Monitor => self.command(parsed, whole_tool),
             ToolKind::Read | ToolKind::Edit => self.file(call, whole_tool),
             ToolKind::PowerShell => self.powershell(call, whole_tool),
             ToolKind::WebFetch => self.web(call, whole_tool),

@@ -3,8 +3,10 @@
 use shuck_ast as ast;
 use shuck_ast::{BuiltinCommand, ConditionalExpr, Span};
 
-use super::statements::{Binding, Walker};
+use super::bindings::Binding;
+use super::statements::Walker;
 use super::{Obstacle, Word};
+use crate::client::variables;
 
 impl<'a> Walker<'a, '_> {
     pub(super) fn condition(&mut self, expression: &ConditionalExpr, words: &mut Vec<Word<'a>>) {
@@ -19,6 +21,12 @@ impl<'a> Walker<'a, '_> {
                 self.condition(&unary.expr, words);
             }
             ConditionalExpr::Parenthesized(inner) => self.condition(&inner.expr, words),
+            // A `$` at the end is an anchor.
+            ConditionalExpr::Regex(word)
+                if self.slice(word.span).strip_suffix('$').is_some_and(|it| !it.contains(['$', '`'])) =>
+            {
+                words.push(Word::plain(self.slice(word.span)));
+            }
             ConditionalExpr::Word(word) | ConditionalExpr::Regex(word) => words.push(self.word(word)),
             ConditionalExpr::Pattern(pattern) => {
                 for part in &pattern.parts {
@@ -47,12 +55,18 @@ impl<'a> Walker<'a, '_> {
             let word = self.argument(word, words.last());
             words.push(word);
         }
-        match words.get(assignments.len()) {
-            Some(program) if program.is_runtime => self.note(Obstacle::Variable),
-            Some(program) if program.text() == "read" => {
-                for name in words[assignments.len() + 1..].iter().filter(|word| !word.text().starts_with('-')) {
-                    self.variables.insert(name.text().to_owned(), Binding::Runtime);
-                }
+        let Some((program, arguments)) = words[assignments.len()..].split_first() else { return words };
+        let mut operands = arguments.iter().filter(|word| !word.text().starts_with('-'));
+        match program.raw {
+            _ if program.is_runtime => self.note(Obstacle::Variable),
+            "[" => {}
+            _ if arguments.iter().any(|word| word.raw == "=") => self.note(Obstacle::Misread),
+            "read" => operands.for_each(|name| self.bind(name.text(), Binding::Runtime)),
+            "unset" if operands.any(|name| !is_name(name.raw) || variables::is_reserved(name.raw)) => {
+                self.note(Obstacle::Assignment);
+            }
+            "printf" | "getopts" | "mapfile" | "readarray" | "wait" if writes_reserved(program, arguments) => {
+                self.note(Obstacle::Assignment);
             }
             _ => {}
         }
@@ -64,14 +78,24 @@ impl<'a> Walker<'a, '_> {
         words.push(Word::plain(self.slice(declaration.variant_span)));
         for operand in &declaration.operands {
             words.push(match operand {
+                ast::DeclOperand::Dynamic(word) if self.slice(word.span).starts_with('$') => {
+                    self.note(Obstacle::Variable);
+                    self.word(word)
+                }
                 ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => self.word(word),
                 ast::DeclOperand::Name(name) => Word::plain(self.slice(name.span)),
                 ast::DeclOperand::Assignment(assignment) => {
                     let word = self.assignment(assignment, false);
-                    self.variables.insert(assignment.target.name.to_string(), self.binding(&word));
+                    let binding = self.binding(&word);
+                    self.variables.set(assignment.target.name.as_str(), binding);
                     word
                 }
             });
+        }
+        let retypes =
+            |word: &Word| word.raw.starts_with('-') && word.raw.contains(['a', 'A', 'i', 'n', 'l', 'u', 'E', 'F']);
+        if !matches!(self.slice(declaration.variant_span), "export" | "readonly") && words.iter().any(retypes) {
+            self.note(Obstacle::Assignment);
         }
         words
     }
@@ -91,4 +115,17 @@ impl<'a> Walker<'a, '_> {
         words.extend(first.iter().chain(rest).map(|word| self.word(word)));
         (words, assignments.len(), span)
     }
+}
+
+fn is_name(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+fn writes_reserved(program: &Word, arguments: &[Word]) -> bool {
+    let names = match arguments {
+        [flag, name, ..] if flag.raw == "-v" => std::slice::from_ref(name),
+        _ if program.raw == "printf" => &[],
+        _ => arguments,
+    };
+    names.iter().any(|name| variables::is_reserved(name.text()))
 }

@@ -1,8 +1,10 @@
 //! Takes a command apart into simple commands, words and redirections. Only this module knows the parser crate.
 
+mod bindings;
 mod commands;
 mod completion;
 mod obstacle;
+mod parts;
 mod redirections;
 mod screen;
 mod statements;
@@ -70,6 +72,8 @@ pub struct Part<'a> {
     pub redirections: Vec<Redirection<'a>>,
     /// Whether it has any redirection, even one that names no file.
     pub is_redirected: bool,
+    /// Whether `&` comes after it.
+    pub is_background: bool,
 }
 
 impl<'a> Part<'a> {
@@ -99,10 +103,17 @@ pub struct Script<'a> {
     pub has_pipe: bool,
     pub has_heredoc: bool,
     pub has_background: bool,
-    /// Whether no comment comes first.
-    pub starts_with_command: bool,
     /// Whether there is more than literal words and `&&`, `||`, `;` and `|`, which rules out built-in approvals.
     pub is_elaborate: bool,
+}
+
+/// What is known of a command besides its text.
+#[derive(Clone, Copy)]
+pub struct Given<'a> {
+    /// The value of `$HOME`.
+    pub home: &'a str,
+    /// The value of `$PWD`, if that is to be filled in.
+    pub pwd: Option<&'a str>,
 }
 
 /// A command past [`limits`], which is not taken apart.
@@ -112,12 +123,16 @@ pub struct PastLimits;
 impl<'a> Script<'a> {
     /// `home` is the value of `$HOME`.
     pub fn parse(text: &'a str, home: &str) -> Result<Self, PastLimits> {
+        Self::parse_with(text, Given { home, pwd: None })
+    }
+
+    pub fn parse_with(text: &'a str, given: Given) -> Result<Self, PastLimits> {
         if is_past_limits(text) {
             return Err(PastLimits);
         }
         // The parser is young, and a fault in it must not cost the verdicts of other commands.
         let parsed = std::panic::catch_unwind(|| Parser::new(text).parse()).map_err(|_| PastLimits)?;
-        let walk = |resolves| Walker::new(text, home, resolves).script(&parsed.file.body);
+        let walk = |resolves| Walker::new(text, given, resolves).script(&parsed.file.body);
         let (mut script, has_resolved) = walk(true);
         // The parser reports its own limits on depth and length as syntax errors, or not at all.
         let operators = || memchr::memchr3_iter(b'&', b'|', b'(', text.as_bytes()).count();
@@ -151,6 +166,11 @@ impl<'a> Script<'a> {
             script.note(Obstacle::Syntax);
         }
         Ok(script)
+    }
+
+    /// Which of the stretches between pipes a part is in.
+    pub fn side_of(&self, part: &Part) -> Option<usize> {
+        self.piped.partition_point(|side| side.as_ptr() <= part.text.as_ptr()).checked_sub(1)
     }
 
     fn note(&mut self, obstacle: Obstacle) {

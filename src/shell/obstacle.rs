@@ -8,6 +8,7 @@ pub enum Obstacle {
     Subshell,
     NestedPipe,
     SplitPipe,
+    PipedAssignment,
     // The client gives up on these.
     Variable,
     Substitution,
@@ -17,13 +18,14 @@ pub enum Obstacle {
     Redirection,
     Heredoc,
     Construct,
+    Misread,
     Syntax,
     TooLong,
 }
 
 impl Obstacle {
     pub fn is_opaque(self) -> bool {
-        !matches!(self, Self::KnownVariable | Self::Background | Self::Subshell | Self::NestedPipe | Self::SplitPipe)
+        self.gravity() >= Self::Variable.gravity()
     }
 
     /// Of several obstacles, the gravest is the one that counts.
@@ -31,7 +33,7 @@ impl Obstacle {
         match self {
             Self::KnownVariable => 0,
             Self::Background => 1,
-            Self::Subshell | Self::NestedPipe | Self::SplitPipe => 2,
+            Self::Subshell | Self::NestedPipe | Self::SplitPipe | Self::PipedAssignment => 2,
             Self::Syntax => 4,
             Self::TooLong => 5,
             _ => 3,
@@ -45,13 +47,15 @@ impl Obstacle {
             Self::Subshell => "it has a subshell",
             Self::NestedPipe => "it has a pipe inside a loop, condition or substitution",
             Self::SplitPipe => "a line is continued right beside a pipe",
+            Self::PipedAssignment => "one side of a pipe is only an assignment",
+            Self::Misread => "the client cannot parse a lone `=`, or a comment after `&&` or `||`",
             Self::Substitution => "it uses the output of a command or calculation",
             Self::BraceExpansion => "it has a brace expansion",
             Self::Quoting => "it has quoting or characters that shells read differently",
             Self::Assignment => "it has an assignment that the client cannot follow",
             Self::Redirection => "it has a redirection that the client cannot check",
             Self::Heredoc => "its here-document is unquoted, or more follows on its first line",
-            Self::Construct => "it has a group, function, `case` or the like",
+            Self::Construct => "it has a group, function, `case`, or `;` or `&` in a nested command",
             Self::Syntax => "it is not valid shell",
             Self::TooLong => "it is longer than 10,000 characters",
         }

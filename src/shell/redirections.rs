@@ -34,7 +34,11 @@ impl<'a> Walker<'a, '_> {
             let is_expanded = target.is_runtime
                 || target.raw.starts_with('!')
                 || target.raw.contains(['$', '{']) && !target.raw.starts_with(['"', '\'']);
-            if is_expanded || is_duplicate && target.text() == "-" || redirect.kind == RedirectKind::ReadWrite {
+            if is_expanded
+                || redirect.fd_var.is_some()
+                || is_duplicate && target.text() == "-"
+                || redirect.kind == RedirectKind::ReadWrite
+            {
                 self.note(Obstacle::Redirection);
             }
             if target.text() != "/dev/null" {

@@ -1,57 +1,51 @@
 //! Walks the statements of a parsed command and collects its parts.
 
-use rustc_hash::FxHashMap;
 use shuck_ast as ast;
-use shuck_ast::{BinaryOp, Command, CompoundCommand, RedirectKind, Span, Stmt, StmtSeq};
+use shuck_ast::{BinaryOp, Command, CompoundCommand, Span, Stmt, StmtSeq};
 
+use super::bindings::{Binding, Bindings};
 use super::screen::screen;
-use super::{Obstacle, Part, Script, Word};
+use super::{Given, Obstacle, Script, Word};
 use crate::source::offset_in;
-
-/// What the client knows of a variable that the command has set.
-pub(super) enum Binding {
-    Literal(String),
-    /// Set from a command's output or by `read`.
-    Runtime,
-    Unknown,
-}
 
 pub(super) struct Walker<'a, 'h> {
     pub source: &'a str,
-    pub home: &'h str,
+    pub given: Given<'h>,
     pub script: Script<'a>,
-    pub variables: FxHashMap<String, Binding>,
+    pub variables: Bindings,
     /// Whether variables with a known value are replaced by it, and whether any was.
     pub resolves: bool,
     pub has_resolved: bool,
     /// How many compound commands and substitutions enclose the current statement.
     depth: usize,
-    /// Whether the current statement may be skipped, or runs in a process of its own.
-    pub is_uncertain: bool,
+    /// Whether nothing but assignments has come so far.
+    pub is_opening: bool,
+    /// Whether a `!` stands before the current statement, or one around it.
+    is_negated: bool,
     /// Newlines inside words; any other separates or continues commands.
     pub quoted_newlines: usize,
 }
 
 impl<'a, 'h> Walker<'a, 'h> {
-    pub fn new(source: &'a str, home: &'h str, resolves: bool) -> Self {
+    pub fn new(source: &'a str, given: Given<'h>, resolves: bool) -> Self {
         let script = Script { parts: Vec::with_capacity(4), outline: Vec::with_capacity(8), ..Script::default() };
-        let variables = FxHashMap::default();
+        let variables = Bindings::default();
         Self {
             source,
-            home,
+            given,
             script,
             variables,
             resolves,
             has_resolved: false,
             depth: 0,
-            is_uncertain: false,
+            is_opening: true,
+            is_negated: false,
             quoted_newlines: 0,
         }
     }
 
     /// The script, and whether a variable was replaced in it.
     pub fn script(mut self, body: &StmtSeq) -> (Script<'a>, bool) {
-        self.script.starts_with_command = !self.source.starts_with('#');
         self.sequence(body);
         let has_line_end = || memchr::memchr_iter(b'\n', self.source.as_bytes()).nth(self.quoted_newlines).is_some();
         self.script.is_elaborate =
@@ -79,21 +73,30 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.source.get(first.start.offset()..last.end.offset()).unwrap_or_default()
     }
 
-    fn outline(&mut self, text: &'a str) {
+    pub fn outline(&mut self, text: &'a str) {
         if self.depth == 0 {
             self.script.outline.push(text);
         }
     }
 
     fn sequence(&mut self, sequence: &StmtSeq) {
+        self.statements(sequence, false);
+    }
+
+    /// With `are_apart`, no statement sees the variables that another sets.
+    fn statements(&mut self, sequence: &StmtSeq, are_apart: bool) {
         self.script.is_elaborate |= !sequence.leading_comments.is_empty() || !sequence.trailing_comments.is_empty();
         for statement in &sequence.stmts {
-            self.statement(statement, false);
+            let is_background = matches!(statement.terminator, Some(ast::StmtTerminator::Background(_)));
+            self.scope(is_background || are_apart, |walker| walker.statement(statement, false));
             match statement.terminator {
                 Some(ast::StmtTerminator::Semicolon) => self.outline(";"),
                 Some(ast::StmtTerminator::Background(_)) => {
-                    self.note(Obstacle::Background);
+                    self.note(if self.depth == 0 { Obstacle::Background } else { Obstacle::Construct });
                     self.script.has_background = true;
+                    // The client fills in no variable after an `&`.
+                    self.resolves = false;
+                    self.script.parts.last_mut().into_iter().for_each(|last| last.is_background = true);
                     self.outline("&");
                 }
                 None => {}
@@ -107,13 +110,11 @@ impl<'a, 'h> Walker<'a, 'h> {
     }
 
     fn inside(&mut self, walk: impl FnOnce(&mut Self)) {
-        let was_uncertain = std::mem::replace(&mut self.is_uncertain, true);
         self.script.is_elaborate = true;
         self.depth += 1;
         self.script.depth = self.script.depth.max(self.depth);
-        walk(self);
+        self.scope(true, walk);
         self.depth -= 1;
-        self.is_uncertain = was_uncertain;
     }
 
     /// `is_chained` says that an operator stands before or after the statement.
@@ -123,7 +124,15 @@ impl<'a, 'h> Walker<'a, 'h> {
         let (words, assignments, span) = match &statement.command {
             Command::Simple(simple) => {
                 let name = Some(&simple.name).filter(|name| !self.slice(name.span).is_empty());
-                (self.command_words(&simple.assignments, name, &simple.args), simple.assignments.len(), simple.span)
+                let mut words = self.command_words(&simple.assignments, name, &simple.args);
+                // The parser takes a `!` after a pipe, or after another, for a program.
+                let negations = words.iter().take_while(|word| word.raw == "!").count().min(words.len().max(1) - 1);
+                words.drain(..negations);
+                let assignments = match negations {
+                    0 => simple.assignments.len(),
+                    _ => words.iter().take_while(|word| word.is_assignment()).count(),
+                };
+                (words, assignments, simple.span)
             }
             Command::Decl(declaration) => {
                 (self.declaration(declaration), declaration.assignments.len(), declaration.span)
@@ -139,60 +148,15 @@ impl<'a, 'h> Walker<'a, 'h> {
                 words.push(Word::plain(self.slice(test.right_bracket_span)));
                 (words, 0, test.span)
             }
-            Command::Compound(compound) => return self.enclosing(statement, |walker| walker.compound(compound)),
+            Command::Compound(compound) => {
+                return self.enclosing(statement, |walker| walker.compound(compound, walker.slice(statement.span)));
+            }
             Command::Function(function) => return self.enclosing(statement, |walker| walker.construct(&function.body)),
             Command::AnonymousFunction(function) => {
                 return self.enclosing(statement, |walker| walker.construct(&function.body));
             }
         };
-        self.part(words, assignments, span, &statement.redirects, is_chained);
-    }
-
-    fn part(
-        &mut self,
-        words: Vec<Word<'a>>,
-        assignments: usize,
-        span: Span,
-        redirects: &[ast::Redirect],
-        is_chained: bool,
-    ) {
-        let offset = |text: &str| offset_in(self.source, text);
-        let start = words.first().map_or(span.start.offset(), |first| offset(first.raw));
-        let words_end = words.last().map_or(start, |last| offset(last.raw).wrapping_add(last.raw.len()));
-        let here_strings = redirects.iter().filter(|redirect| redirect.kind == RedirectKind::HereString);
-        let end = here_strings.map(|redirect| redirect.span.end.offset()).fold(words_end, usize::max);
-        let text = match redirects {
-            [first, ..] if first.span.start.offset() <= start || words.is_empty() => {
-                let last = redirects.iter().map(|redirect| redirect.span.end.offset()).fold(end, usize::max);
-                self.source.get(first.span.start.offset()..last)
-            }
-            _ => self.source.get(start..end),
-        };
-        let text = text.unwrap_or_default();
-        if redirects.iter().any(|redirect| redirect.span.start.offset() < words_end) {
-            self.note(Obstacle::Redirection);
-        }
-        let redirections = self.redirections(redirects, is_chained);
-        // A comment after a redirection is taken for a second target.
-        let after = redirects
-            .last()
-            .filter(|last| last.kind != RedirectKind::HereString)
-            .and_then(|last| self.source.get(last.span.end.offset()..));
-        if after.is_some_and(|after| after.trim_start_matches([' ', '\t']).starts_with('#'))
-            || end > words_end && !redirections.is_empty()
-        {
-            self.note(Obstacle::Redirection);
-        }
-        self.outline(text);
-        let is_redirected = !redirects.is_empty();
-        if is_redirected
-            && words.first().is_some_and(|first| matches!(first.raw, "[" | "[[") || words.len() == assignments)
-        {
-            self.note(Obstacle::Redirection);
-        }
-        if words.len() > assignments || is_redirected {
-            self.script.parts.push(Part { text, words, assignments, redirections, is_redirected });
-        }
+        self.part(words, assignments, span, &statement.redirects, is_chained || statement.negated);
     }
 
     fn binary(&mut self, binary: &ast::BinaryCommand, redirects: &[ast::Redirect]) {
@@ -202,30 +166,22 @@ impl<'a, 'h> Walker<'a, 'h> {
         if is_pipe && self.depth > 0 {
             self.note(Obstacle::NestedPipe);
         }
-        let was_uncertain = self.is_uncertain;
-        self.is_uncertain |= is_pipe;
-        let parts_before = self.script.parts.len();
-        self.statement(&binary.left, true);
-        if is_pipe && self.script.parts.len() == parts_before {
-            self.note(Obstacle::Assignment);
+        let is_assignment =
+            |side: &Stmt| matches!(&side.command, Command::Simple(it) if self.slice(it.name.span).is_empty());
+        if is_pipe && (is_assignment(&binary.left) || is_assignment(&binary.right)) {
+            self.note(Obstacle::PipedAssignment);
         }
+        let after = self.source.get(binary.op_span.end.offset()..).unwrap_or_default();
+        if !is_pipe && after.trim_start().starts_with('#') {
+            self.note(Obstacle::Misread);
+        }
+        self.is_opening &= binary.op == BinaryOp::And;
+        self.scope(is_pipe, |walker| walker.statement(&binary.left, true));
         if is_pipe && self.depth == 0 {
             self.pipe(binary.op_span);
         }
         self.outline(self.slice(binary.op_span));
-        self.is_uncertain |= binary.op == BinaryOp::Or;
-        let parts_before = self.script.parts.len();
-        self.statement(&binary.right, true);
-        if is_pipe
-            && (self.script.parts.len() == parts_before
-                || self
-                    .source
-                    .get(binary.op_span.end.offset()..)
-                    .is_some_and(|rest| rest.trim_start().starts_with("! ")))
-        {
-            self.note(Obstacle::Assignment);
-        }
-        self.is_uncertain = was_uncertain;
+        self.scope(binary.op != BinaryOp::And, |walker| walker.statement(&binary.right, true));
         let redirections = self.redirections(redirects, true);
         if let Some(last) = self.script.parts.last_mut() {
             last.redirections.extend(redirections);
@@ -255,7 +211,8 @@ impl<'a, 'h> Walker<'a, 'h> {
         let first = self.script.parts.len();
         self.statement(timed, is_chained);
         let start = time.span.start.offset();
-        if time.posix_format || matches!(timed.command, Command::Compound(_)) {
+        let is_subshell = self.slice(timed.span).starts_with('(');
+        if time.posix_format || is_subshell || matches!(timed.command, Command::Compound(_)) {
             self.note(Obstacle::Construct);
         }
         if let Some(part) = self.script.parts.get_mut(first)
@@ -269,14 +226,19 @@ impl<'a, 'h> Walker<'a, 'h> {
     }
 
     fn enclosing(&mut self, statement: &Stmt, walk: impl FnOnce(&mut Self)) {
-        let text = self.slice(statement.span).trim_end_matches([';', '&', ' ']);
+        let end = statement.redirects.first().map_or(statement.span.end, |first| first.span.start);
+        let text = self.source.get(statement.span.start.offset()..end.offset()).unwrap_or_default();
+        let text = text.trim_end_matches([';', '&', ' ']);
         let pieces = match statement.command {
             Command::Compound(CompoundCommand::Subshell(_)) => ["(", text, ")"],
             Command::Compound(CompoundCommand::BraceGroup(_)) => ["{", text, "}"],
             _ => ["", text, ""],
         };
         pieces.into_iter().filter(|piece| !piece.is_empty()).for_each(|piece| self.outline(piece));
+        let was_negated = self.is_negated;
+        self.is_negated |= statement.negated;
         self.inside(walk);
+        self.is_negated = was_negated;
         if !statement.redirects.is_empty() {
             self.note(Obstacle::Redirection);
             self.redirections(&statement.redirects, true);
@@ -288,23 +250,31 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.statement(body, false);
     }
 
-    fn compound(&mut self, compound: &CompoundCommand) {
+    fn repeated(&mut self, condition: &StmtSeq, body: &StmtSeq) {
+        self.guarded(|walker| [condition, body].into_iter().for_each(|list| walker.sequence(list)));
+    }
+
+    fn compound(&mut self, compound: &CompoundCommand, text: &str) {
         let mut bodies: Vec<&StmtSeq> = Vec::new();
         let mut obstacle = None;
         match compound {
             CompoundCommand::If(test) => {
-                bodies.extend([&test.condition, &test.then_branch]);
+                self.guarded(|walker| walker.sequence(&test.condition));
+                self.statements(&test.then_branch, true);
                 bodies.extend(test.elif_branches.iter().flat_map(|(condition, branch)| [condition, branch]));
                 bodies.extend(&test.else_branch);
             }
-            CompoundCommand::While(repeat) => bodies.extend([&repeat.condition, &repeat.body]),
-            CompoundCommand::Until(repeat) => bodies.extend([&repeat.condition, &repeat.body]),
+            CompoundCommand::While(repeat) => self.repeated(&repeat.condition, &repeat.body),
+            CompoundCommand::Until(repeat) => self.repeated(&repeat.condition, &repeat.body),
             CompoundCommand::For(each) => {
                 each.words.iter().flatten().for_each(|item| drop(self.value(item)));
                 for name in each.targets.iter().filter_map(|target| target.name.as_ref()) {
-                    self.bind(name.as_str(), Binding::Unknown);
+                    self.guarded(|walker| walker.bind(name.as_str(), Binding::Unknown));
                 }
                 bodies.push(&each.body);
+            }
+            CompoundCommand::Subshell(body) if is_odd_list(body, text) || self.is_negated && self.depth > 1 => {
+                (bodies, obstacle) = (vec![body], Some(Obstacle::Construct))
             }
             CompoundCommand::Subshell(body) => (bodies, obstacle) = (vec![body], Some(Obstacle::Subshell)),
             CompoundCommand::BraceGroup(body) => (bodies, obstacle) = (vec![body], Some(Obstacle::Construct)),
@@ -320,4 +290,10 @@ impl<'a, 'h> Walker<'a, 'h> {
         obstacle.into_iter().for_each(|obstacle| self.note(obstacle));
         bodies.into_iter().for_each(|body| self.sequence(body));
     }
+}
+
+/// In a subshell or substitution the client knows line ends between commands, but no `;`, `&` or opening comment.
+pub(super) fn is_odd_list(list: &StmtSeq, text: &str) -> bool {
+    list.stmts.iter().any(|statement| statement.terminator.is_some())
+        || text.trim_start_matches(['$', '(', '`']).trim_start().starts_with('#')
 }

@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use shuck_ast as ast;
 use shuck_ast::{BourneParameterExpansion, WordPart, WordPartNode};
 
-use super::statements::{Binding, Walker};
+use super::bindings::Binding;
+use super::statements::{Walker, is_odd_list};
 use super::{Obstacle, Word};
+use crate::client::arguments::is_number;
 use crate::client::{hazards, variables};
 use crate::source::offset_in;
 
@@ -114,29 +116,17 @@ impl<'a> Walker<'a, '_> {
                 Word::plain("")
             }
         };
-        if assignment.target.subscript.is_some() || value.text().contains('~') || value.raw.starts_with("$((") {
+        let is_evaluated = stands_alone && variables::is_evaluated(name) && !is_number(value.text());
+        let has_tilde = !value.is_runtime && value.text().contains('~');
+        if assignment.target.subscript.is_some() || has_tilde || name == "IFS" || is_evaluated {
             self.note(Obstacle::Assignment);
         }
         let word = Word { raw: self.slice(assignment.span), value: format!("{name}={}", value.text()).into(), ..value };
         if stands_alone {
-            self.bind(name, self.binding(&word));
+            let binding = self.binding(&word);
+            self.bind(name, binding);
         }
         word
-    }
-
-    pub(super) fn binding(&self, assignment: &Word) -> Binding {
-        match assignment.text().split_once('=') {
-            _ if assignment.is_runtime => Binding::Runtime,
-            Some((_, value)) if !self.is_uncertain => Binding::Literal(value.to_owned()),
-            _ => Binding::Unknown,
-        }
-    }
-
-    pub(super) fn bind(&mut self, name: &str, binding: Binding) {
-        if variables::is_reserved(name) {
-            self.note(Obstacle::Assignment);
-        }
-        self.variables.insert(name.to_owned(), binding);
     }
 
     fn piece(&mut self, part: &WordPartNode, is_quoted: bool, reading: &mut Reading<'a>) {
@@ -152,8 +142,15 @@ impl<'a> Walker<'a, '_> {
             WordPart::SingleQuoted { .. } => Some(Obstacle::Quoting),
             WordPart::Variable(name) => return self.variable(name.as_str(), raw, is_quoted, reading),
             WordPart::CommandSubstitution { body, .. } => {
-                self.nested(body);
-                (!is_quoted).then_some(Obstacle::Substitution)
+                let has_in_backticks =
+                    |pieces: &[&str]| raw.starts_with('`') && pieces.iter().any(|it| raw.contains(it));
+                // The client loses its way between backticks, and with a comment there it finds no command at all.
+                let is_lost = has_in_backticks(&["`#", " #", "\n#", "\\\\"]);
+                if !is_lost {
+                    self.nested(body);
+                }
+                let is_doubtful = is_lost || has_in_backticks(&["\\$", "\\`", "<<", "$("]);
+                (!is_quoted || is_doubtful || is_odd_list(body, raw)).then_some(Obstacle::Substitution)
             }
             WordPart::ProcessSubstitution { body, .. } => {
                 self.nested(body);
@@ -163,7 +160,6 @@ impl<'a> Walker<'a, '_> {
                 self.script.is_elaborate = true;
                 if !expression.slice(self.source).contains(|char: char| char.is_alphabetic() || "$`_".contains(char)) {
                     reading.is_runtime = true;
-                    reading.literal_chars += raw.len();
                     return reading.value += raw;
                 }
                 self.word(expression_word_ast);
@@ -223,7 +219,8 @@ impl<'a> Walker<'a, '_> {
                 self.resolves &= !is_runaway;
                 return self.note(if is_runaway { Obstacle::Variable } else { Obstacle::KnownVariable });
             }
-            None if name == "HOME" => return reading.value.to_mut().push_str(self.home),
+            None if name == "HOME" => return reading.value.to_mut().push_str(self.given.home),
+            None if let ("PWD", Some(pwd)) = (name, self.given.pwd) => return reading.value.to_mut().push_str(pwd),
             Some(Binding::Runtime) if is_quoted => {}
             None if is_quoted && variables::is_quotable(name) => {}
             _ => self.note(Obstacle::Variable),

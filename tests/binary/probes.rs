@@ -10,7 +10,8 @@ fn outcomes(case: &Case) -> Vec<String> {
     let root = scratch.path("").display().to_string().trim_end_matches('/').to_owned();
     case.lay_out(root.as_ref(), &root).unwrap();
     // Most cases can be anchored where they were recorded. Those that depend on real places are moved, paths and all.
-    let is_moved = !case.symlinks.is_empty() || case.cwd.is_some() || case.settings.contains_key("flag");
+    let has_folder = case.files.keys().any(|path| path.starts_with("/ws/app/") && path.ends_with('/'));
+    let is_moved = has_folder || !case.symlinks.is_empty() || case.cwd.is_some() || case.settings.contains_key("flag");
     let relocate = |text: &str| match is_moved {
         true => text.replace("/ws/", &format!("{root}/ws/")).replace(HOME, &format!("{root}{HOME}")),
         false => text.to_owned(),
