@@ -62,7 +62,9 @@ impl<'a> Walker<'a, '_> {
 
         self.is_opening &= program.is_none() || declares && words[assignments + 1..].iter().all(Word::is_assignment);
         let redirections = self.redirections(redirects, is_chained);
-        self.outline(text);
+        if !words.is_empty() {
+            self.outline(text);
+        }
         let is_redirected = !redirects.is_empty();
         if program.is_some() || is_redirected {
             let part = Part { text, words, assignments, redirections, is_redirected, is_background: false };

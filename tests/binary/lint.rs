@@ -113,3 +113,10 @@ fn a_search_past_its_budget_says_unknown() {
     let findings = run["findings"].as_array().unwrap();
     assert!(findings.iter().any(|finding| finding["code"] == "unproved-rule" && finding["dead"] == false), "{run}");
 }
+
+#[test]
+fn a_rule_that_starts_in_the_current_folder_is_not_dead() {
+    let run =
+        Scratch::new().file("r.txt", "allow Bash(cd /ws/app && make)").run("lint r.txt --cwd /ws/app --format json");
+    assert_eq!(run.json()["findings"], json!([]));
+}

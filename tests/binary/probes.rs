@@ -17,9 +17,7 @@ fn outcomes(case: &Case) -> Vec<String> {
         false => text.to_owned(),
     };
     let mut arguments = vec![format!("{root}{}", case.cwd()), "-".into(), "--mode".into(), case.mode().into()];
-    arguments.extend(
-        ["--format", "jsonl", "--setting-sources", "project,local", "--home", &relocate(HOME)].map(String::from),
-    );
+    arguments.extend(["--setting-sources", "project,local", "--home", &relocate(HOME)].map(String::from));
     arguments.extend(["--cwd".into(), relocate(case.cwd())]);
     arguments.extend(case.flags(&root));
     for (path, text) in case.all_files() {
@@ -33,9 +31,14 @@ fn outcomes(case: &Case) -> Vec<String> {
     }
     let calls: String =
         case.calls.iter().map(|probe| format!("{}\n", json!({ "tool": probe.tool, "input": probe.input }))).collect();
-    let run = scratch.feed(&arguments, relocate(&calls));
-    assert_eq!(run.lines().len(), case.calls.len(), "{}: {}", case.id, run.err);
-    run.lines().iter().map(|result| result["outcome"].as_str().unwrap().to_owned()).collect()
+    let [full, brief] = ["--format=jsonl", "--format=tsv"]
+        .map(|format| scratch.feed(&[&arguments[..], &[format.to_owned()]].concat(), relocate(&calls)));
+    let results = full.lines();
+    assert_eq!(results.len(), case.calls.len(), "{}: {}", case.id, full.err);
+    let field = |name: &str| results.iter().map(|result| result[name].as_str().unwrap()).collect::<Vec<_>>();
+    // TSV leaves work undone that it does not need, and must not differ for that.
+    assert_eq!([brief.column(0), brief.column(3)], [field("verdict"), field("outcome")], "{}", case.id);
+    field("outcome").into_iter().map(str::to_owned).collect()
 }
 
 #[test]
