@@ -12,11 +12,12 @@ pub enum Access {
     Write,
 }
 
-/// Every operand of these is a path, even the value of a flag.
+/// Every operand of these is a path, even the value of a flag that [`value_flags`] does not list.
 #[rustfmt::skip]
 const READERS: Table = Table::new(&[
     "cd", "ls", "cat", "head", "tail", "wc", "diff", "stat", "sort", "file", "nl", "tac", "rev", "cmp", "comm", "md5sum",
-    "sha1sum", "sha256sum", "od", "hexdump", "strings", "man", "uniq", "numfmt", "tsort", "base64",
+    "sha1sum", "sha256sum", "od", "hexdump", "strings", "man", "uniq", "fold", "fmt", "pr", "expand", "unexpand",
+    "numfmt", "tsort", "base64", "cut", "paste", "column",
 ]);
 const WRITERS: Table = Table::new(&["tee", "cp", "mv", "rm", "rmdir", "mkdir", "touch"]);
 /// The writers that acceptEdits mode runs without a rule.
@@ -65,23 +66,33 @@ pub fn is_writer(words: &[Word]) -> bool {
     })
 }
 
+/// The flags of a program whose value the client does not take for an operand.
+pub fn value_flags(program: &str) -> &'static [&'static str] {
+    match program {
+        "grep" | "egrep" | "fgrep" | "rg" => SEARCH_VALUE_FLAGS,
+        "sed" => &["-e", "--expression", "-f", "--file"],
+        "awk" | "gawk" | "mawk" | "nawk" => &["-F", "-v", "-f"],
+        "cut" => &["-d", "-f", "-c", "-b", "--delimiter"],
+        "column" => &["-c", "-i", "-l", "-o", "-p", "-r", "-s", "-C", "-E", "-H", "-N", "-O", "-R", "-T", "-W"],
+        "pr" => &["-h", "-l", "-o", "-w", "-D", "-N", "-W"],
+        "fmt" => &["-d", "-g", "-l", "-w"],
+        "fold" => &["-w"],
+        "tac" => &["-s"],
+        "paste" | "numfmt" => &["-d"],
+        "expand" | "unexpand" => &["-t"],
+        _ => &[],
+    }
+}
+
 /// How a command uses files, and which of its words name them.
 pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Operands<'w, 'a>)> {
     let (program, arguments) = words.split_first()?;
     let program = checked_name(program);
     let mut paths = match program {
-        "grep" | "egrep" | "fgrep" | "rg" => {
-            after_script(arguments, SEARCH_VALUE_FLAGS, &["-e", "--regexp", "--files"])
-        }
-        "sed" => after_script(arguments, &["-e", "--expression", "-f", "--file"], &["-e", "--expression"]),
-        "awk" | "gawk" | "mawk" | "nawk" => after_script(arguments, &["-F", "-v", "-f"], &[]),
+        "grep" | "egrep" | "fgrep" | "rg" => after_script(arguments, value_flags(program), &["-e", "--regexp"]),
+        "sed" => after_script(arguments, value_flags(program), &["-e", "--expression"]),
+        "awk" | "gawk" | "mawk" | "nawk" => after_script(arguments, value_flags(program), &[]),
         "jq" => jq(arguments),
-        "cut" => operands(arguments, &["-d", "-f", "-c", "-b", "--delimiter"]),
-        "paste" => operands(arguments, &["-d"]),
-        "column" => operands(arguments, &["-s", "-o", "-c", "-i", "-l", "-N"]),
-        "pr" => operands(arguments, &["-l", "-h", "-w", "-N", "-o"]),
-        "fold" | "fmt" => operands(arguments, &["-w"]),
-        "expand" | "unexpand" => operands(arguments, &["-t"]),
         "find" => {
             let roots = arguments.iter().skip_while(|word| matches!(word.text(), "-H" | "-L" | "-P"));
             roots.take_while(|word| !is_flag(word.text())).chain(values_of(arguments, FIND_PATH_FLAGS)).collect()
@@ -93,7 +104,7 @@ pub fn paths<'w, 'a>(words: &'w [Word<'a>]) -> Option<(Access, Operands<'w, 'a>)
             [subcommand, rest @ ..] if subcommand.text() == "grep" => after_script(rest, SEARCH_VALUE_FLAGS, &["-e"]),
             _ => return None,
         },
-        _ if READERS.lists(program) || WRITERS.lists(program) => operands(arguments, &[]),
+        _ if READERS.lists(program) || WRITERS.lists(program) => operands(arguments, value_flags(program)),
         _ => return None,
     };
     let writes = is_writer(words);

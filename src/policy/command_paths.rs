@@ -3,10 +3,10 @@
 use super::decision::Ruling;
 use super::moves::Moves;
 use super::{Check, Judge, links};
-use crate::client::arguments::{is_flag, operands};
-use crate::client::file_commands::{self, Access, FOLDER_CHANGERS, REMOVERS};
+use crate::client::arguments::operands;
+use crate::client::file_commands::{Access, FOLDER_CHANGERS, REMOVERS};
 use crate::client::protected::{self, OwnFolder};
-use crate::client::wrappers::{checked_command, file_name, program_name, start_for_deny};
+use crate::client::wrappers::{checked_command, program_name, start_for_deny};
 use crate::limits;
 use crate::rule::{Behavior, RuleId};
 use crate::shell::{Part, Script, Word};
@@ -22,7 +22,7 @@ pub(super) struct PathRuling {
 }
 
 impl PathRuling {
-    fn object(&mut self, check: Check, subject: &str) {
+    pub(super) fn object(&mut self, check: Check, subject: &str) {
         if self.objection.as_ref().is_none_or(|noted| gravity(&Ruling::check(check)) > gravity(noted)) {
             self.objection = Some(Ruling::check(check).about(subject));
         }
@@ -43,7 +43,7 @@ pub(super) fn gravity(ruling: &Ruling) -> u8 {
 
 /// How a path is used.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Use {
+pub(super) enum Use {
     Operand(Access),
     /// What `cp` copies: it needs the permission of a write, but only a Read deny stops it.
     Original,
@@ -90,77 +90,8 @@ impl Judge<'_> {
         ruling
     }
 
-    fn operands(&mut self, part: &Part, words: &[Word], moves: &Moves, ruling: &mut PathRuling) {
-        let Some((access, paths)) = file_commands::paths(words) else { return };
-        let program = file_commands::checked_name(&words[0]);
-        let mut flags = words[1..].iter().map(Word::text).filter(|word| is_flag(word));
-        let refusal = match program {
-            "cp" | "mv" if words.iter().any(|word| word.text().starts_with('-')) => Some(Check::CopyOptions),
-            _ if moves.is_lost && access == Access::Write && !paths.is_empty() => Some(Check::FilesElsewhere),
-            "cd" if paths.len() > 1
-                || paths.is_empty() && words.len() > 1 && words[1].text() != "-"
-                || flags.any(|flag| !matches!(flag, "-P" | "-L" | "--")) =>
-            {
-                Some(Check::UncheckablePath)
-            }
-            _ => None,
-        };
-        refusal.into_iter().for_each(|check| ruling.object(check, part.text));
-        if program == "cd" && paths.first().is_some_and(|first| !std::ptr::eq(*first, &words[words.len() - 1])) {
-            // With anything after the folder, the client does not look at it.
-            return;
-        }
-        let reads_here = paths.is_empty() && file_commands::reads_current_folder(words);
-        // On BSD, a flag after an operand is one more file.
-        let has_late_flag = || {
-            let first = operands(&words[usize::from(program == "git")..][1..], &[]).first().copied();
-            let mut rest = words.iter().skip_while(|word| first.is_none_or(|first| !std::ptr::eq(*word, first)));
-            !matches!(program, "find" | "jq") && !paths.is_empty() && rest.any(|word| word.text().starts_with('-'))
-        };
-        let is_relative =
-            || reads_here || paths.iter().any(|path| !path.text().starts_with(['/', '~'])) || has_late_flag();
-        if moves.is_lost && program != "cd" && is_relative() && self.restricts_reads(Behavior::Deny) {
-            ruling.object(Check::ReadsElsewhere, part.text);
-        }
-        let places = self.query.places;
-        let is_refused = ruling.objection.is_some();
-        let folder = file_commands::own_folder(words);
-        for (at, word) in paths.iter().enumerate() {
-            let path = word.text();
-            // A file that is only named when the command runs may be read, unless a deny matches what is known of it.
-            if word.is_runtime && access == Access::Read {
-                self.deny_path(glob_base(path), access, moves, ruling);
-                continue;
-            }
-            // What these change or copy, they also read.
-            let is_source = program == "sed" || matches!(program, "cp" | "mv") && at + 1 < paths.len();
-            if is_source && !is_unresolvable(path) {
-                self.deny_path(glob_base(path), Access::Read, moves, ruling);
-            }
-            let moved = folder
-                .filter(|_| !path.starts_with(['/', '~']))
-                .map(|folder| places.resolve_from(&places.resolve_from(moves.start(places), folder), path));
-            let is_original =
-                is_source && program == "cp" && !words.iter().any(|it| is_flag(it.text()) && it.text() != "--");
-            let usage = if is_original { Use::Original } else { Use::Operand(access) };
-            self.path(moved.as_deref().unwrap_or(path), usage, is_refused, moves, ruling);
-        }
-        if let ("cp" | "mv", [sources @ .., last]) = (program, &paths[..]) {
-            // The last operand may be a folder.
-            for source in sources.iter().filter(|source| !source.is_glob) {
-                let copy = [last.text(), "/", file_name(source.text().trim_end_matches('/'))].concat();
-                self.path(&copy, Use::Operand(Access::Write), is_refused, moves, ruling);
-            }
-        }
-        if program == "cd" && words.len() == 1 {
-            self.outside(&self.target(self.query.places.home.clone()), "~", Use::Input, ruling);
-        } else if reads_here {
-            self.deny_path(".", access, moves, ruling);
-        }
-    }
-
     /// Looks for a deny on a path, wherever the command could be.
-    fn deny_path(&mut self, written: &str, access: Access, moves: &Moves, ruling: &mut PathRuling) {
+    pub(super) fn deny_path(&mut self, written: &str, access: Access, moves: &Moves, ruling: &mut PathRuling) {
         let places = self.query.places;
         if !self.policy.index.denies_paths {
             return;
@@ -187,7 +118,7 @@ impl Judge<'_> {
     }
 
     /// `is_refused` says that the part already asks, so that only a deny can add anything.
-    fn path(&mut self, written: &str, usage: Use, is_refused: bool, moves: &Moves, ruling: &mut PathRuling) {
+    pub(super) fn path(&mut self, written: &str, usage: Use, is_refused: bool, moves: &Moves, ruling: &mut PathRuling) {
         let writes = matches!(usage, Use::Output | Use::Original | Use::Operand(Access::Write));
         let access = if writes && usage != Use::Original { Access::Write } else { Access::Read };
         let has_glob = written.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{'));
@@ -219,7 +150,13 @@ impl Judge<'_> {
     }
 
     /// Asks for a Read or Edit allow where one is needed.
-    fn outside(&mut self, target: &super::files::Target, written: &str, usage: Use, ruling: &mut PathRuling) {
+    pub(super) fn outside(
+        &mut self,
+        target: &super::files::Target,
+        written: &str,
+        usage: Use,
+        ruling: &mut PathRuling,
+    ) {
         let is_inside = self.is_inside(target);
         let (access, check) = match usage {
             Use::Output if is_inside && !self.accepts_edits() => (Access::Write, Check::Redirection),
@@ -291,7 +228,7 @@ pub fn glob_base(pattern: &str) -> &str {
 }
 
 /// Whether the shell could make anything of a path.
-fn is_unresolvable(path: &str) -> bool {
+pub(super) fn is_unresolvable(path: &str) -> bool {
     let is_other_home = path.starts_with('~') && path.len() > 1 && !path.starts_with("~/");
     path.bytes().any(|byte| matches!(byte, b'$' | b'`'))
         || path.starts_with('=')

@@ -2,6 +2,7 @@
 
 mod command;
 mod command_forms;
+mod command_operands;
 mod command_paths;
 mod decision;
 mod files;

@@ -38,6 +38,7 @@ impl Walker<'_, '_> {
     pub(super) fn binding(&mut self, assignment: &Word) -> Binding {
         self.is_opening &= !assignment.is_runtime;
         match assignment.text().split_once('=') {
+            _ if assignment.raw.split('=').next().is_some_and(|name| name.ends_with('+')) => Binding::Unknown,
             Some((name, value)) if self.is_opening && self.variables.get(name).is_none() => {
                 Binding::Literal(value.to_owned())
             }

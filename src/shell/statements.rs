@@ -295,5 +295,5 @@ impl<'a, 'h> Walker<'a, 'h> {
 /// In a subshell or substitution the client knows line ends between commands, but no `;`, `&` or opening comment.
 pub(super) fn is_odd_list(list: &StmtSeq, text: &str) -> bool {
     list.stmts.iter().any(|statement| statement.terminator.is_some())
-        || text.trim_start_matches(['$', '(', '`']).trim_start().starts_with('#')
+        || text.trim_start_matches(['!', ' ', '$', '(', '`']).trim_start().starts_with('#')
 }
