@@ -113,13 +113,20 @@ fn run() -> Result<Status> {
         Some(Command::Suggest(arguments)) => suggest::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
         Some(Command::Completions { shell }) => {
-            // The generator panics on a closed pipe, so it writes to memory.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "permtest", &mut script);
-            io::stdout().write_all(&script)?;
+            io::stdout().write_all(completions(shell)?.as_bytes())?;
             Ok(Status::Success)
         }
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<String> {
+    // The generator panics on a closed pipe, so it writes to memory.
+    let (mut command, mut script) = (Cli::command(), Vec::new());
+    clap_complete::generate(shell, &mut command, "permtest", &mut script);
+    // For fish it offers the main command's options only before RULES, and never their values.
+    let names: Vec<_> = command.get_subcommands().map(clap::Command::get_name).collect();
+    let is_main = format!(r#"-n "not __fish_seen_subcommand_from {}" -l"#, names.join(" "));
+    Ok(String::from_utf8(script)?.replace(r#"-n "__fish_permtest_needs_command" -l"#, &is_main))
 }
 
 /// `permtest --mode plan lint` means `permtest lint --mode plan`, and not that RULES is called `lint`.

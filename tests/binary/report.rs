@@ -145,4 +145,6 @@ fn help_fits_a_screen_and_has_an_example() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert!(scratch.run(&format!("completions {shell}")).out.contains("unsafe-fixes"));
     }
+    let fish = scratch.run("completions fish").out;
+    assert!(fish.lines().any(|line| line.contains("not __fish_seen_subcommand_from") && line.contains("-l coverage")));
 }
