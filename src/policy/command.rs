@@ -85,12 +85,14 @@ impl Judge<'_> {
         if let Some(denial) = whole_tool.deny.map(Ruling::rule).or(findings.denial).or(spelt_out.map(Ruling::rule)) {
             return denial;
         }
-        // The client tries wildcards against the command as a whole only when a check or a pipe is about to prompt.
+        // The client tries wildcards against the command as a whole only when a check is about to prompt, or a pipe
+        // is and no ask rule says so.
         let is_checked = findings.has_unapproved_writer
             || matches!(unrestricted.cause, Cause::Check(check) if !matches!(check, Check::Elaborate | Check::Suspended));
-        let is_stopped =
-            findings.question.is_some() || matches!(unrestricted.cause, Cause::NoRule | Cause::Check(Check::Suspended));
-        let whole = match is_checked || script.has_pipe && is_stopped || script.is_opaque() {
+        let is_stopped = matches!(unrestricted.cause, Cause::NoRule | Cause::Check(Check::Suspended));
+        let is_tried =
+            if script.has_pipe { (is_checked || is_stopped) && findings.question.is_none() } else { is_checked };
+        let whole = match is_tried || script.is_opaque() {
             true => self.whole_restrictions(text, script, false),
             false => Found::default(),
         };

@@ -85,6 +85,7 @@ impl Judge<'_> {
         // A lone command has been tried already, unless the client rebuilt it for that.
         if script.outline.len() < 2 && script.obstacle.is_none() && !text.contains('$')
             || script.has_heredoc
+            || script.parts.is_empty()
             || exact && !self.policy.index.restricts_chains
         {
             return found;

@@ -49,7 +49,11 @@ impl Moves {
         };
         moves.is_followed =
             !moves.are_several && !script.has_pipe && is_chain(text) && is_certain(cd.words[1].raw, folder, places);
-        let is_plain_read = |part: &Part| is_read_only(part.command()) && !part.words.iter().any(|word| word.is_glob);
+        let is_plain_read = |part: &Part| {
+            is_read_only(part.command())
+                && part.redirections.iter().all(|it| !it.writes)
+                && !part.words.iter().any(|word| word.is_glob)
+        };
         let only_reads = || !moves.leaves && cd.words[1].raw == folder && parts.iter().all(is_plain_read);
         moves.is_lost = !moves.is_followed && !only_reads();
         moves

@@ -182,6 +182,8 @@ impl<'a, 'h> Walker<'a, 'h> {
         }
         self.outline(self.slice(binary.op_span));
         self.scope(binary.op != BinaryOp::And, |walker| walker.statement(&binary.right, true));
+        // As after `&`, the client fills in no variable from here on.
+        self.resolves &= binary.op != BinaryOp::Or;
         let redirections = self.redirections(redirects, true);
         if let Some(last) = self.script.parts.last_mut() {
             last.redirections.extend(redirections);
