@@ -243,8 +243,8 @@ impl Judge<'_> {
         let about_part = |ruling: Ruling| if is_unnamed { ruling } else { ruling.about(part.text) };
         let restrictions = self.restrictions(part, script);
         let paths = self.paths(part, script, moves);
-        let is_writer = file_commands::is_writer(checked_command(part.command()));
-        let is_moot = findings.is_past_approval && !is_writer;
+        let is_writer = || file_commands::is_writer(checked_command(part.command()));
+        let is_moot = findings.is_past_approval && !is_writer();
         let (grants, unwrapped) = if is_moot { Default::default() } else { self.grants(part) };
         let grants = grants.and(piped);
         let hazard = (!is_moot || !script.is_opaque())
@@ -279,6 +279,7 @@ impl Judge<'_> {
 
         let is_checked = question.is_some() || paths.objection.is_some();
         if is_checked || !matches!(approval.cause, Cause::Rule | Cause::BuiltIn(_) | Cause::Check(Check::Elaborate)) {
+            let is_writer = is_writer();
             findings.stopped += 1;
             findings.is_merely_unruled = !is_checked && !is_writer;
             findings.has_unapproved_writer |= is_writer;

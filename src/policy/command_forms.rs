@@ -172,14 +172,9 @@ fn unquoted<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
     {
         return Cow::Borrowed(written);
     }
-    let mut text = String::with_capacity(length + 1);
     // An argument's substitution stays in its quotes.
     let is_kept = |at: usize, word: &Word| at > 0 && word.is_runtime && word.raw.contains("$(");
-    for (at, word) in words.iter().enumerate() {
-        text.extend([if is_kept(at, word) { word.raw } else { word.text() }, " "]);
-    }
-    text.pop();
-    Cow::Owned(text)
+    joined(words, written, |at, word| if is_kept(at, word) { word.raw } else { word.text() }.into())
 }
 
 /// With a line end or a variable in it, the client matches the command as it would quote it itself.
@@ -190,10 +185,18 @@ fn rebuilt<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
         return Cow::Borrowed(written);
     }
     let assignments = words.iter().take_while(|word| word.is_assignment()).count();
+    joined(
+        words,
+        written,
+        |at, word| if at < assignments || word.raw == "[" { word.raw.into() } else { quote(word.text()) },
+    )
+}
+
+/// Each word as `spell` gives it, one space apart.
+fn joined<'w>(words: &'w [Word], written: &str, spell: impl Fn(usize, &'w Word) -> Cow<'w, str>) -> Cow<'static, str> {
     let mut text = String::with_capacity(written.len() + 8);
     for (at, word) in words.iter().enumerate() {
-        text.push_str(&if at < assignments || word.raw == "[" { word.raw.into() } else { quote(word.text()) });
-        text.push(' ');
+        text.extend([&spell(at, word), " "]);
     }
     text.pop();
     Cow::Owned(text)

@@ -11,11 +11,13 @@ use crate::shell::{Part, Word};
 
 impl Judge<'_> {
     pub(super) fn operands(&mut self, part: &Part, words: &[Word], moves: &Moves, ruling: &mut PathRuling) {
-        let Some((access, paths)) = file_commands::paths(words) else { return };
-        let (program, arguments) = (file_commands::checked_name(&words[0]), &words[1..]);
-        if program == "cd" {
+        if let [program, arguments @ ..] = words
+            && program.text() == "cd"
+        {
             return self.destination(part, arguments, moves, ruling);
         }
+        let Some((access, paths)) = file_commands::paths(words) else { return };
+        let (program, arguments) = (file_commands::checked_name(&words[0]), &words[1..]);
         let copies = matches!(program, "cp" | "mv");
         if copies && arguments.iter().any(|word| word.text().starts_with('-')) {
             ruling.object(Check::CopyOptions, part.text);
