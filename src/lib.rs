@@ -17,6 +17,7 @@ pub mod places;
 pub mod policy;
 pub mod report;
 pub mod rule;
+mod scan;
 pub mod secret;
 pub mod shell;
 pub mod source;

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use crate::scan;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Places {
     /// Where the client was started.
@@ -81,10 +83,8 @@ pub fn join(folder: &str, path: &str) -> String {
         joined.push_str(folder.trim_end_matches('/'));
     }
     // Most paths have no `.`, `..` or doubled slash, and are copied whole.
-    let bytes = path.as_bytes();
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    let odd = pairs.fold(0, |odd, (&a, &b)| odd | u8::from((a == b'/') & ((b == b'/') | (b == b'.'))));
-    if odd == 0 && !path.is_empty() && !path.starts_with('.') && !path.ends_with('/') {
+    let odd = scan::position_of_pair(&path, |byte, next| (byte == b'/') & ((next == b'/') | (next == b'.')));
+    if odd.is_none() && !path.is_empty() && !path.starts_with('.') && !path.ends_with('/') {
         joined.extend([if path.starts_with('/') { "" } else { "/" }, &path]);
         return joined;
     }
@@ -119,8 +119,8 @@ pub fn to_native(path: &str) -> Cow<'_, str> {
 
 /// The client ignores letter case in paths.
 pub fn lower(path: &str) -> Cow<'_, str> {
-    let is_lower = path.bytes().fold(0, |odd, byte| odd | u8::from(byte.is_ascii_uppercase() | (byte > 0x7f))) == 0;
-    if is_lower { Cow::Borrowed(path) } else { Cow::Owned(path.to_lowercase()) }
+    let may_change = scan::any(path, |byte| byte.is_ascii_uppercase() | (byte > 0x7f));
+    if may_change { Cow::Owned(path.to_lowercase()) } else { Cow::Borrowed(path) }
 }
 
 /// What is left of `path` under `folder`, if it is strictly under it.

@@ -50,13 +50,21 @@ const SIGNS: &[&str] = &[
     "earer", "rizat", "-u ", "--user", "mysql", "maria", "login", "-BEG",
 ];
 
-/// For each of a sign's first three bytes, which signs have that byte there. The token prefixes count as signs.
-/// A general search for so many short and common pieces takes four times as long.
-static SIGNS_BY_BYTE: [[u64; 256]; 3] = {
-    let mut table = [[0; 256]; 3];
+const SIGN_COUNT: usize = SIGNS.len() + TOKEN_PREFIXES.len();
+/// The signs are dealt into so many groups, and found by so many of their first bytes.
+const GROUPS: usize = 16;
+const SIGN_BYTES: usize = 4;
+
+/// For a byte, a bit for each group at each place in a sign: clear if a sign of the group can have the byte there.
+/// The token prefixes count as signs. A general search for so many short and common pieces takes several times as long.
+static MISFITS: [u64; 256] = {
+    let mut table = [u64::MAX; 256];
     let mut at = 0;
-    while at < 3 * (SIGNS.len() + TOKEN_PREFIXES.len()) {
-        table[at % 3][sign(at / 3)[at % 3] as usize] |= 1 << (at / 3);
+    while at < SIGN_COUNT * SIGN_BYTES * 256 {
+        let (number, place, byte) = (at / 256 / SIGN_BYTES, at / 256 % SIGN_BYTES, at % 256);
+        if place >= sign(number).len() || sign(number)[place] as usize == byte {
+            table[byte] &= !(1 << (place * GROUPS + number * GROUPS / SIGN_COUNT));
+        }
         at += 1;
     }
     table
@@ -66,13 +74,14 @@ const fn sign(number: usize) -> &'static [u8] {
     if number < SIGNS.len() { SIGNS[number] } else { TOKEN_PREFIXES[number - SIGNS.len()].0 }.as_bytes()
 }
 
-/// Where the first sign starts.
+/// Where the first sign, or something like one, starts. A sign that ends the text has no credential in or after it.
 fn find_sign(bytes: &[u8]) -> Option<usize> {
-    let [first, second, third] = &SIGNS_BY_BYTE;
-    bytes.array_windows().enumerate().position(|(at, &[a, b, c])| {
-        let signs = first[usize::from(a)] & second[usize::from(b)] & third[usize::from(c)];
-        signs != 0 && (signs.count_ones() > 1 || bytes[at..].starts_with(sign(signs.ilog2() as usize)))
-    })
+    let mut misfits = u64::MAX;
+    let end = bytes.iter().position(|&byte| {
+        misfits = misfits << GROUPS | MISFITS[usize::from(byte)];
+        misfits < u64::MAX << ((SIGN_BYTES - 1) * GROUPS)
+    })?;
+    Some(end + 1 - SIGN_BYTES)
 }
 
 /// The text with each credential replaced.

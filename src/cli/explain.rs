@@ -11,7 +11,7 @@ use crate::analysis::near_miss::NearMisses;
 use crate::analysis::remedy::remedy;
 use crate::call::Call;
 use crate::input::commands::{self, Entry};
-use crate::policy::{Detail, Query};
+use crate::policy::Detail;
 use crate::report::explain::Explanation;
 use crate::source::{Source, display_name, is_stdin};
 
@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
 
     let policy = &setup.policy;
     let places = entry.places(&policy.context.places);
-    let decision = policy.resolve(&entry.call, Query { places: &places, detail: Detail::Parts, ..policy.query() });
+    let decision = Entry::decide_all(std::slice::from_ref(&entry), policy, |_| Detail::Parts).remove(0);
     let near_misses = NearMisses::new(policy).of(&entry.call, &decision, &places);
     let explanation = Explanation {
         entry: &entry,

@@ -48,7 +48,7 @@ impl Batch {
         let room = self.bytes.len() / USUAL_LINE_BYTES;
         let mut contents = Contents { items: Vec::with_capacity(room), entries: Vec::with_capacity(room), skipped: 0 };
         for (bytes, line) in self.lines() {
-            let parsed = match str::from_utf8(bytes) {
+            let parsed = match simdutf8::basic::from_utf8(bytes) {
                 Err(_) => Err(NOT_UTF8.to_owned()),
                 Ok(text) if kind == Kind::Text && text.contains('\0') => Err(NOT_TEXT.to_owned()),
                 Ok(text) => commands::parse_line(text, kind == Kind::JsonLines),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::wildcard::Wildcard;
+use crate::scan;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -57,27 +58,23 @@ impl CommandPattern {
 
 /// Whether there is a tab, or two spaces in a row.
 pub fn is_spaced_oddly(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    // `fold`, not `any`: without an early exit the compiler vectorises the scan.
-    pairs.fold(0_u8, |seen, (&a, &b)| seen | u8::from((a == b' ') & (b == b' ') | (a == b'\t'))) != 0
-        || text.ends_with('\t')
+    odd_spacing(text).is_some()
+}
+
+/// Where the first run of spaces and tabs that is not one space starts.
+fn odd_spacing(text: &str) -> Option<usize> {
+    let is_odd = |byte, next| (byte == b'\t') | (byte == b' ') & ((next == b' ') | (next == b'\t'));
+    scan::position_of_pair(text, is_odd).or_else(|| text.strip_suffix('\t').map(str::len))
 }
 
 /// Turns each run of spaces and tabs into one space.
 pub fn collapse(text: &str) -> Cow<'_, str> {
-    if !is_spaced_oddly(text) {
-        return Cow::Borrowed(text);
+    let (mut collapsed, mut rest) = (String::new(), text);
+    while let Some(at) = odd_spacing(rest) {
+        collapsed.reserve(rest.len());
+        collapsed.extend([&rest[..at], " "]);
+        rest = &rest[at..];
+        rest = &rest[scan::position(rest, |byte| (byte != b' ') & (byte != b'\t')).unwrap_or(rest.len())..];
     }
-    // Each byte is written, and then kept or not, as a branch on every space would be mispredicted.
-    let mut collapsed = vec![0; text.len()];
-    let (mut length, mut follows_space) = (0, false);
-    for byte in text.bytes() {
-        let is_space = (byte == b' ') | (byte == b'\t');
-        collapsed[length] = if is_space { b' ' } else { byte };
-        length += usize::from(!(is_space & follows_space));
-        follows_space = is_space;
-    }
-    collapsed.truncate(length);
-    Cow::Owned(String::from_utf8(collapsed).expect("only spaces were taken out"))
+    if collapsed.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(collapsed + rest) }
 }

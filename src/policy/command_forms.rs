@@ -7,11 +7,11 @@ use super::moves::is_left_out;
 use super::{Found, Judge, Policy};
 use crate::client::wrappers::{self, Sight, Wrapping};
 use crate::client::{file_commands, variables};
-use crate::limits;
 use crate::pattern::command::{CommandPattern, Form, collapse};
 use crate::rule::Rule;
-use crate::shell::{Obstacle, Part, Script, Word, quote};
+use crate::shell::{Obstacle, Part, Script, Word, push_quoted};
 use crate::source::offset_in;
+use crate::{limits, scan};
 
 impl Judge<'_> {
     fn commands(&mut self, index: &Index, text: &str, admits: impl Fn(&CommandPattern) -> bool) -> Found {
@@ -168,35 +168,37 @@ fn unquoted<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
     let length = words.iter().map(|word| word.text().len() + 1).sum::<usize>() - 1;
     if length == written.len()
         && words.iter().all(|word| word.text().len() == word.raw.len())
-        && memchr::memchr2(b'\t', b'$', written.as_bytes()).is_none()
+        && !scan::any(written, |byte| (byte == b'\t') | (byte == b'$'))
     {
         return Cow::Borrowed(written);
     }
     // An argument's substitution stays in its quotes.
     let is_kept = |at: usize, word: &Word| at > 0 && word.is_runtime && word.raw.contains("$(");
-    joined(words, written, |at, word| if is_kept(at, word) { word.raw } else { word.text() }.into())
+    joined(words, written, |text, at, word| text.push_str(if is_kept(at, word) { word.raw } else { word.text() }))
 }
 
 /// With a line end or a variable in it, the client matches the command as it would quote it itself.
 fn rebuilt<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
     let bytes = written.as_bytes();
     let is_variable = |at: usize| bytes.get(at + 1).is_some_and(|next| next.is_ascii_alphabetic() || *next == b'_');
-    if !memchr::memchr2_iter(b'\n', b'$', bytes).any(|at| bytes[at] == b'\n' || is_variable(at)) {
+    if !scan::positions(written, |byte| (byte == b'\n') | (byte == b'$'))
+        .any(|at| bytes[at] == b'\n' || is_variable(at))
+    {
         return Cow::Borrowed(written);
     }
     let assignments = words.iter().take_while(|word| word.is_assignment()).count();
-    joined(
-        words,
-        written,
-        |at, word| if at < assignments || word.raw == "[" { word.raw.into() } else { quote(word.text()) },
-    )
+    joined(words, written, |text, at, word| match at < assignments || word.raw == "[" {
+        true => text.push_str(word.raw),
+        false => push_quoted(text, word.text()),
+    })
 }
 
-/// Each word as `spell` gives it, one space apart.
-fn joined<'w>(words: &'w [Word], written: &str, spell: impl Fn(usize, &'w Word) -> Cow<'w, str>) -> Cow<'static, str> {
-    let mut text = String::with_capacity(written.len() + 8);
+/// Each word as `spell` writes it, one space apart.
+fn joined(words: &[Word], written: &str, spell: impl Fn(&mut String, usize, &Word)) -> Cow<'static, str> {
+    let mut text = String::with_capacity(written.len() + written.len() / 4 + 8);
     for (at, word) in words.iter().enumerate() {
-        text.extend([&spell(at, word), " "]);
+        spell(&mut text, at, word);
+        text.push(' ');
     }
     text.pop();
     Cow::Owned(text)

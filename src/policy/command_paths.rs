@@ -6,10 +6,10 @@ use super::{Check, Judge, links};
 use crate::client::arguments::operands;
 use crate::client::file_commands::{Access, FOLDER_CHANGERS, REMOVERS};
 use crate::client::protected::{self, OwnFolder};
-use crate::client::wrappers::{checked_command, program_name, start_for_deny};
-use crate::limits;
+use crate::client::wrappers::{program_name, start_for_deny};
 use crate::rule::{Behavior, RuleId};
 use crate::shell::{Part, Script, Word};
+use crate::{limits, scan};
 
 /// What the paths of one part come to.
 #[derive(Default)]
@@ -52,9 +52,9 @@ pub(super) enum Use {
 }
 
 impl Judge<'_> {
-    pub(super) fn paths(&mut self, part: &Part, script: &Script, moves: &mut Moves) -> PathRuling {
+    /// `words` is the part's checked command.
+    pub(super) fn paths(&mut self, part: &Part, words: &[Word], script: &Script, moves: &mut Moves) -> PathRuling {
         let mut ruling = PathRuling::default();
-        let words = checked_command(part.command());
         let program = words.first().map_or("", Word::text);
         if let Some(path) = self.critical_removal(words, moves.leaves, script) {
             ruling.object(Check::Critical, path);
@@ -121,7 +121,7 @@ impl Judge<'_> {
     pub(super) fn path(&mut self, written: &str, usage: Use, is_refused: bool, moves: &Moves, ruling: &mut PathRuling) {
         let writes = matches!(usage, Use::Output | Use::Original | Use::Operand(Access::Write));
         let access = if writes && usage != Use::Original { Access::Write } else { Access::Read };
-        let has_glob = written.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{'));
+        let has_glob = first_wild(written).is_some();
         if is_unresolvable(written) {
             return ruling.object(Check::UncheckablePath, written);
         }
@@ -221,16 +221,20 @@ fn runs_git(words: &[Word]) -> bool {
     }
 }
 
+fn first_wild(path: &str) -> Option<usize> {
+    scan::position(path, |byte| (byte == b'*') | (byte == b'?') | (byte == b'[') | (byte == b'{'))
+}
+
 /// The folder that a glob searches.
 pub fn glob_base(pattern: &str) -> &str {
-    let Some(wild) = pattern.find(['*', '?', '[', '{']) else { return pattern };
+    let Some(wild) = first_wild(pattern) else { return pattern };
     pattern[..wild].rfind('/').map_or(".", |slash| &pattern[..slash.max(1)])
 }
 
 /// Whether the shell could make anything of a path.
 pub(super) fn is_unresolvable(path: &str) -> bool {
     let is_other_home = path.starts_with('~') && path.len() > 1 && !path.starts_with("~/");
-    path.bytes().any(|byte| matches!(byte, b'$' | b'`'))
+    scan::any(path, |byte| (byte == b'$') | (byte == b'`'))
         || path.starts_with('=')
         || is_other_home
         || path.len() > limits::PATH_BYTES

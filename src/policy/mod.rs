@@ -3,6 +3,7 @@
 mod command;
 mod command_forms;
 mod command_operands;
+mod command_parts;
 mod command_paths;
 mod decision;
 mod files;
@@ -273,5 +274,8 @@ impl Found {
 }
 
 fn first(one: Option<RuleId>, other: Option<RuleId>) -> Option<RuleId> {
-    one.into_iter().chain(other).min()
+    match (one, other) {
+        (Some(one), Some(other)) => Some(one.min(other)),
+        _ => one.or(other),
+    }
 }

@@ -23,6 +23,7 @@ pub(super) struct RuleIndex {
     pub restricting: Index,
     /// Bash rules by the hash of the one text that they spell out.
     names: FxHashMap<u64, Vec<RuleId>>,
+    longest_name: usize,
     /// Whether a deny or ask rule spells out more than one simple command.
     pub restricts_chains: bool,
     pub powershell: Index,
@@ -45,6 +46,7 @@ impl RuleIndex {
             }
             if let Some(bare) = rule.command().and_then(CommandPattern::bare) {
                 index.names.entry(FxBuildHasher.hash_one(bare)).or_default().push(id);
+                index.longest_name = index.longest_name.max(bare.len());
             }
             let is_loaded = !matches!(rule.pattern, Pattern::Broken(defect) if defect != Defect::ImpossiblePath);
             if rule.tool_name() == "Read" && !rule.is_allow() && is_loaded {
@@ -79,7 +81,8 @@ impl RuleIndex {
 
     /// The Bash rules that could spell out just this text.
     pub fn naming(&self, text: &str) -> &[RuleId] {
-        self.names.get(&FxBuildHasher.hash_one(text)).map_or(&[], Vec::as_slice)
+        let hash = (text.len() <= self.longest_name).then(|| FxBuildHasher.hash_one(text));
+        hash.and_then(|hash| self.names.get(&hash)).map_or(&[], Vec::as_slice)
     }
 
     /// The `!` rules that subtract from a rule.

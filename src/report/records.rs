@@ -5,7 +5,7 @@ use std::io;
 use serde::Serialize;
 
 use super::json::{self, ResultJson};
-use super::text::safe;
+use super::text::push_safe;
 use crate::call::Call;
 use crate::input::commands::{Entry, Expectation};
 use crate::policy::{Decision, Policy};
@@ -14,9 +14,15 @@ use crate::secret;
 /// Verdict, call, deciding rule and outcome. An absent rule or outcome is an empty field.
 pub fn tsv(entry: &Entry, decision: &Decision, policy: &Policy) -> Vec<u8> {
     let call = entry.call.short_form();
-    let rule = decision.rule.map(|id| safe(&policy.rules[id].text)).unwrap_or_default();
-    let outcome = decision.outcome.map_or("", |outcome| outcome.name());
-    [decision.verdict.name(), "\t", &safe(&call), "\t", &rule, "\t", outcome, "\n"].concat().into_bytes()
+    let rule = decision.rule.map_or("", |id| &policy.rules[id].text);
+    let mut line = String::with_capacity(call.len() + call.len() / 8 + rule.len() + 32);
+    line.extend([decision.verdict.name(), "\t"]);
+    for field in [&call, rule] {
+        push_safe(&mut line, field);
+        line.push('\t');
+    }
+    line.extend([decision.outcome.map_or("", |outcome| outcome.name()), "\n"]);
+    line.into_bytes()
 }
 
 /// The result as JSON, without a line end.

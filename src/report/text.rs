@@ -9,7 +9,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::lint::Severity;
 use crate::policy::Verdict;
-use crate::secret;
+use crate::{scan, secret};
 
 /// The same everywhere, so that output can be compared across machines.
 pub const WIDTH: usize = 80;
@@ -28,14 +28,13 @@ pub fn is_active(char: char) -> bool {
         || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}' | '\u{61c}')
 }
 
-fn is_plain(byte: u8) -> bool {
-    (0x20..0x7f).contains(&byte)
+/// Where the first byte is that is not one harmless column.
+fn first_odd(text: &str) -> Option<usize> {
+    scan::position(text, |byte| !(0x20..0x7f).contains(&byte))
 }
 
-/// Whether each byte is one harmless column.
 fn is_printable(text: &str) -> bool {
-    // `fold`, not `all`: without an early exit the compiler vectorises the scan.
-    text.bytes().fold(0, |odd, byte| odd | u8::from(!is_plain(byte))) == 0
+    first_odd(text).is_none()
 }
 
 pub fn escape(text: &str) -> Cow<'_, str> {
@@ -43,19 +42,27 @@ pub fn escape(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len() + text.len() / 8);
-    let mut rest = text;
-    while let Some(at) = rest.bytes().position(|byte| !is_plain(byte)) {
-        escaped.push_str(&rest[..at]);
-        let mut chars = rest[at..].chars();
-        match chars.next() {
-            Some('\n') => escaped.push_str("\\n"),
-            Some(char) if is_active(char) => escaped.extend(char.escape_default()),
-            other => escaped.extend(other),
-        }
-        rest = chars.as_str();
-    }
-    escaped.push_str(rest);
+    push_escaped(&mut escaped, text);
     Cow::Owned(escaped)
+}
+
+/// Adds [`safe`] of `text` to a line.
+pub fn push_safe(line: &mut String, text: &str) {
+    push_escaped(line, &secret::mask(text));
+}
+
+fn push_escaped(line: &mut String, mut text: &str) {
+    while let Some(at) = first_odd(text) {
+        line.push_str(&text[..at]);
+        let mut chars = text[at..].chars();
+        match chars.next() {
+            Some('\n') => line.push_str("\\n"),
+            Some(char) if is_active(char) => line.extend(char.escape_default()),
+            other => line.extend(other),
+        }
+        text = chars.as_str();
+    }
+    line.push_str(text);
 }
 
 pub fn width(text: &str) -> usize {

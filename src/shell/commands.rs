@@ -5,7 +5,7 @@ use shuck_ast::{BuiltinCommand, ConditionalExpr, Span};
 
 use super::bindings::Binding;
 use super::statements::Walker;
-use super::{Obstacle, Word};
+use super::{Obstacle, Word, name_length};
 use crate::client::variables;
 
 impl<'a> Walker<'a, '_> {
@@ -62,7 +62,9 @@ impl<'a> Walker<'a, '_> {
             "[" => {}
             _ if arguments.iter().any(|word| word.raw == "=") => self.note(Obstacle::Misread),
             "read" => operands.for_each(|name| self.bind(name.text(), Binding::Runtime)),
-            "unset" if operands.any(|name| !is_name(name.raw) || variables::is_reserved(name.raw)) => {
+            "unset"
+                if operands.any(|name| name_length(name.raw) < name.raw.len() || variables::is_reserved(name.raw)) =>
+            {
                 self.note(Obstacle::Assignment);
             }
             "printf" | "getopts" | "mapfile" | "readarray" | "wait" if writes_reserved(program, arguments) => {
@@ -115,10 +117,6 @@ impl<'a> Walker<'a, '_> {
         words.extend(first.iter().chain(rest).map(|word| self.word(word)));
         (words, assignments.len(), span)
     }
-}
-
-fn is_name(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 fn writes_reserved(program: &Word, arguments: &[Word]) -> bool {

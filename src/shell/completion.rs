@@ -2,18 +2,19 @@
 
 use shuck_parser::parser::Parser;
 
-/// What may be missing at the end, and whether the client's parser gets by without it. The assignments run nothing.
-const CLOSERS: &[(&str, bool)] = &[
-    ("'", true),
-    ("\nfi", true),
-    ("\ndone", true),
-    ("\nthen X=1; fi", true),
-    ("\ndo X=1; done", true),
-    ("\"", false),
-    (")", false),
-    (")\"", false),
-    ("`", false),
-    ("\n}", false),
+/// What may be missing at the end, a piece of what it would close, and whether the client's parser gets by without it.
+/// The assignments run nothing.
+const CLOSERS: &[(&str, &str, bool)] = &[
+    ("'", "'", true),
+    ("\nfi", "then", true),
+    ("\ndone", "do", true),
+    ("\nthen X=1; fi", "if", true),
+    ("\ndo X=1; done", "", true),
+    ("\"", "\"", false),
+    (")", "(", false),
+    (")\"", "(", false),
+    ("`", "`", false),
+    ("\n}", "{", false),
 ];
 /// What may be left dangling at the end, likewise.
 const DANGLING: &[(&str, bool)] = &[("&&", false), ("||", false), ("|", true), (";;", true)];
@@ -33,10 +34,8 @@ pub fn complete(text: &str) -> Option<Completion> {
     let trimmed =
         DANGLING.iter().find_map(|(end, is_accepted)| Some(cut(text.strip_suffix(end)?.trim_end(), *is_accepted)));
     let headless = CUT_OFF.iter().find_map(|start| Some(cut(text.strip_prefix(start)?, false)));
-    let closed = CLOSERS.iter().map(|&(closer, is_accepted)| Completion {
-        text: [text, closer].concat(),
-        written: text.len(),
-        is_accepted,
+    let closed = CLOSERS.iter().filter(|(_, opener, _)| text.contains(opener)).map(|&(closer, _, is_accepted)| {
+        Completion { text: [text, closer].concat(), written: text.len(), is_accepted }
     });
     trimmed.into_iter().chain(headless).chain(closed).find(|completion| Parser::new(&completion.text).parse().is_ok())
 }

@@ -17,8 +17,8 @@ use shuck_parser::parser::Parser;
 pub use self::completion::{Completion, complete};
 pub use self::obstacle::Obstacle;
 use self::statements::Walker;
-use crate::limits;
 use crate::source::offset_in;
+use crate::{limits, scan};
 
 /// The longest command, in UTF-16 units, that the client analyses.
 const ANALYSED_LENGTH: usize = 10_000;
@@ -49,9 +49,14 @@ impl<'a> Word<'a> {
     }
 
     pub fn is_assignment(&self) -> bool {
-        let name = self.raw.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+        let name = name_length(self.raw);
         name > 0 && (self.raw[name..].starts_with('=') || self.raw[name..].starts_with("+="))
     }
+}
+
+/// How much of the start of a text could be the name of a variable.
+fn name_length(text: &str) -> usize {
+    text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()
 }
 
 /// A redirection from or to a file.
@@ -196,11 +201,23 @@ fn is_past_limits(text: &str) -> bool {
 }
 
 /// A word that the shell reads back as `text`.
-pub fn quote(text: &str) -> Cow<'_, str> {
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::new();
+    push_quoted(&mut quoted, text);
+    quoted
+}
+
+/// Adds [`quote`] of `text` to a command.
+pub fn push_quoted(command: &mut String, text: &str) {
     let is_special = |char: char| char.is_whitespace() || r#""'\$`;|&<>(){}*?[]~#"#.chars().any(|it| it == char);
-    if text.is_empty() || text.contains(is_special) {
-        Cow::Owned(["'", &text.replace('\'', r"'\''"), "'"].concat())
-    } else {
-        Cow::Borrowed(text)
+    if !text.is_empty() && !text.contains(is_special) {
+        return command.push_str(text);
     }
+    command.push('\'');
+    let mut copied = 0;
+    for at in scan::positions(text, |byte| byte == b'\'') {
+        command.extend([&text[copied..at], r"'\'"]);
+        copied = at;
+    }
+    command.extend([&text[copied..], "'"]);
 }

@@ -28,6 +28,11 @@ impl Obstacle {
         self.gravity() >= Self::Variable.gravity()
     }
 
+    /// Whether not even a rule that spells out the command approves it.
+    pub fn bars_exact_rules(self) -> bool {
+        self == Self::TooLong || self.gravity() == Self::Subshell.gravity()
+    }
+
     /// Of several obstacles, the gravest is the one that counts.
     pub(super) fn gravity(self) -> u8 {
         match self {

@@ -1,10 +1,11 @@
 //! Spellings that make the client give up on a command wherever they stand, even in quotes or a here-document.
 
 use super::Obstacle;
+use crate::scan;
 
 pub(super) fn screen(text: &str) -> Option<Obstacle> {
     let bytes = text.as_bytes();
-    let is_suspect = |(at, &byte): (usize, &u8)| match byte {
+    let is_suspect = |at: usize| match bytes[at] {
         b'\\' => match bytes.get(at + 1) {
             Some(b' ' | b'\t') => true,
             // A continued line is understood only between words.
@@ -18,19 +19,23 @@ pub(super) fn screen(text: &str) -> Option<Obstacle> {
         }
         b'~' => bytes.get(at + 1) == Some(&b'['),
         b'<' => is_numeric_glob(&bytes[at + 1..]),
-        b'\t' | b'\n' => false,
         0..0x20 | 0x7f => true,
         0xc2 | 0xe1..=0xe3 | 0xef => {
             text[at..].starts_with(|char: char| char.is_whitespace() || matches!(char, '\u{200b}' | '\u{feff}'))
         }
         _ => false,
     };
-    // Few commands have a byte of the second kind, and the test for one is vectorised.
-    let is_unusual = |byte: u8| (byte < 0x20) & (byte != b'\n') | (byte >= 0x7e);
-    let has_suspect = memchr::memchr3_iter(b'\\', b'=', b'<', bytes).any(|at| is_suspect((at, &bytes[at])))
-        || bytes.iter().fold(0, |seen, &byte| seen | u8::from(is_unusual(byte))) != 0
-            && bytes.iter().enumerate().filter(|(_, byte)| is_unusual(**byte)).any(is_suspect);
-    (has_suspect || has_quote_in_braces(bytes)).then_some(Obstacle::Quoting)
+    let is_unusual = |byte: u8| {
+        let is_control = (byte < 0x20) & (byte != b'\n') & (byte != b'\t');
+        is_control
+            | (byte == b'\\')
+            | (byte == b'=')
+            | (byte == b'<')
+            | (byte == b'~')
+            | (byte == 0x7f)
+            | (byte >= 0xc2)
+    };
+    (scan::positions(text, is_unusual).any(is_suspect) || has_quote_in_braces(text)).then_some(Obstacle::Quoting)
 }
 
 fn is_numeric_glob(after_bracket: &[u8]) -> bool {
@@ -43,15 +48,17 @@ fn is_numeric_glob(after_bracket: &[u8]) -> bool {
 
 /// An unquoted `{`, then a quote before the next `}`. The client pairs quotes blindly here, so an apostrophe in a
 /// here-document counts, and so this cannot be read off the parse.
-fn has_quote_in_braces(bytes: &[u8]) -> bool {
-    if memchr::memchr(b'{', bytes).is_none() {
+fn has_quote_in_braces(text: &str) -> bool {
+    if !scan::any(text, |byte| byte == b'{') {
         return false;
     }
-    let (mut quote, mut is_open) = (None, false);
-    let mut rest = bytes.iter();
-    while let Some(&byte) = rest.next() {
+    let (mut quote, mut is_open, mut escaped) = (None, false, None);
+    let is_marker = |byte| (byte == b'\\') | (byte == b'\'') | (byte == b'"') | (byte == b'{') | (byte == b'}');
+    for at in scan::positions(text, is_marker) {
+        let byte = text.as_bytes()[at];
         match (byte, quote) {
-            (b'\\', None | Some(b'"')) => drop(rest.next()),
+            _ if escaped == Some(at) => {}
+            (b'\\', None | Some(b'"')) => escaped = Some(at + 1),
             (b'\'' | b'"', _) if is_open => return true,
             (b'\'' | b'"', None) => quote = Some(byte),
             (_, Some(open)) if byte == open => quote = None,
