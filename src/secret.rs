@@ -77,10 +77,14 @@ const fn sign(number: usize) -> &'static [u8] {
 /// Where the first sign, or something like one, starts. A sign that ends the text has no credential in or after it.
 fn find_sign(bytes: &[u8]) -> Option<usize> {
     let mut misfits = u64::MAX;
-    let end = bytes.iter().position(|&byte| {
-        misfits = misfits << GROUPS | MISFITS[usize::from(byte)];
+    let mut ends_sign = |byte: &u8| {
+        misfits = misfits << GROUPS | MISFITS[usize::from(*byte)];
         misfits < u64::MAX << ((SIGN_BYTES - 1) * GROUPS)
-    })?;
+    };
+    // Blocks of a fixed size are unrolled.
+    let (blocks, rest) = bytes.as_chunks::<8>();
+    let end = blocks.iter().enumerate().find_map(|(at, block)| Some(8 * at + block.iter().position(&mut ends_sign)?));
+    let end = end.or_else(|| Some(8 * blocks.len() + rest.iter().position(ends_sign)?))?;
     Some(end + 1 - SIGN_BYTES)
 }
 

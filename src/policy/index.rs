@@ -63,7 +63,7 @@ impl Index {
     pub fn candidates(&self, text: &str) -> RuleIds {
         let mut found = RuleIds::new();
         let by_start = starts(text).map_while(|start| self.heads.get(&start)).chain([&self.unfiled]);
-        by_start.filter(|rules| !rules.is_empty()).for_each(|rules| found.extend(rules.iter().copied()));
+        by_start.flatten().for_each(|&id| found.push(id));
         let start = match self.needles.is_empty() {
             true => None,
             false => self.gate().map_or(Some(0), |gate| Some(gate.find(text)?.start())),
