@@ -77,8 +77,8 @@ impl Judge<'_> {
             return restriction;
         }
         let runs_anyway = whole_tool.allow.is_some() || self.is_mode(Mode::BypassPermissions);
-        let is_murky = is_unparsed || text.contains("\\`") && script.is_opaque() && !script.has_heredoc;
-        if runs_anyway && is_murky && self.could_hide_restriction(text) {
+        let is_murky = || is_unparsed || text.contains("\\`") && script.is_opaque() && !script.has_heredoc;
+        if runs_anyway && is_murky() && self.could_hide_restriction(text) {
             return Cause::Unanalysed("a deny or ask rule may match a command that could not be told apart").into();
         }
         match (whole_tool.allow, whole_tool.suspended) {

@@ -90,22 +90,23 @@ impl Judge<'_> {
         {
             return found;
         }
-        let mut outline = script.outline.join(" ");
+        let mut outline = outline(text, script);
         if let Some(first) = script.parts.first().filter(|first| outline.starts_with(first.text)) {
             // Only the first command loses its variables and wrappers.
             let command = wrappers::checked_command(first.command());
             if let Some(program) = command.first()
+                && (command.len() < first.words.len() || program.text() != program.raw)
                 && let Some(rest) = first.text_from(first.words.len() - command.len()).strip_prefix(program.raw)
             {
                 let unwrapped = [program.text(), rest, &outline[first.text.len()..]].concat();
-                let written = std::mem::replace(&mut outline, unwrapped);
+                let written = std::mem::replace(&mut outline, unwrapped.into());
                 if written != outline && !exact {
                     found = found.and(self.restricting(&written));
                 }
             }
         }
         // A lone command is also tried without its quotes, and with its variables as they are written.
-        let bare = (script.outline.len() == 1 && outline.contains("\"$")).then(|| outline.replace('"', ""));
+        let bare = (script.outline.len() == 1 && outline.contains("\"$")).then(|| outline.replace('"', "").into());
         std::iter::once(outline).chain(bare).fold(found, |found, outline| {
             found.and(if exact { self.spelt_out(Rule::restricts, &outline) } else { self.restricting(&outline) })
         })
@@ -149,7 +150,13 @@ impl Judge<'_> {
             }
             match wrappers::transparent(program, words) {
                 Wrapping::At(start) => (at, is_wrapped) = (at + start, true),
-                _ if !is_wrapped && words.len() > 1 && variables::is_harmless_prefix(words[0].raw) => at += 1,
+                _ if !is_wrapped
+                    && at < part.assignments
+                    && words.len() > 1
+                    && variables::is_harmless_prefix(words[0].raw) =>
+                {
+                    at += 1
+                }
                 _ => break,
             }
         }
@@ -161,6 +168,18 @@ impl Judge<'_> {
 pub(super) fn has_too_many_wrappers(part: &Part) -> bool {
     let starts = std::iter::successors(Some(0), |&at| Some(at + wrappers::start_for_deny(&part.words[at..])?));
     part.words.len() > limits::NESTING && { starts }.nth(4 * limits::NESTING).is_some()
+}
+
+/// The pieces of the top level, one space apart, which is how most commands are written.
+fn outline<'a>(text: &'a str, script: &Script) -> Cow<'a, str> {
+    let is_next = |start: usize, piece: &&str| {
+        let end = start + piece.len();
+        (offset_in(text, piece) == start && matches!(text.as_bytes().get(end), None | Some(b' '))).then_some(end + 1)
+    };
+    match script.outline.iter().try_fold(0, is_next) {
+        Some(end) if end > 0 => Cow::Borrowed(&text[..end - 1]),
+        _ => Cow::Owned(script.outline.join(" ")),
+    }
 }
 
 /// The words without their quotes, one space apart.

@@ -70,7 +70,9 @@ impl Judge<'_> {
             findings.side_runs_in_background |=
                 script.has_pipe && findings.stopped == stopped && side.iter().any(|it| it.part.is_background);
         }
-        self.paths_under_pwd(text, &mut findings);
+        if script.is_elaborate && text.contains("$PWD") {
+            self.paths_under_pwd(text, &mut findings);
+        }
         findings
     }
 
@@ -93,7 +95,7 @@ impl Judge<'_> {
     fn paths_under_pwd(&mut self, text: &str, findings: &mut Findings) {
         let places = self.query.places;
         let given = Given { home: &places.home, pwd: Some(&places.cwd) };
-        let Some(Ok(script)) = text.contains("$PWD").then(|| Script::parse_with(text, given)) else { return };
+        let Ok(script) = Script::parse_with(text, given) else { return };
         let mut moves = Moves::new(text, &script, places);
         if moves.leaves {
             // Whether the client still knows the folder then depends on much else.
