@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::arguments::{has_any, is_flag, operands};
+use super::arguments::{is_flag, operands};
 use super::table::Table;
 use super::wrappers::{Wrapping, checked_command, has_odd_env_flag, program_name, start_for_deny, transparent};
 use crate::shell::Word;
@@ -31,8 +31,7 @@ const FIND_VALUE_TESTS: Table = Table::new(&[
     "-samefile", "-user", "-uid", "-group", "-gid", "-context", "-xattrname", "-printf", "-used", "-newer", "-anewer",
     "-cnewer", "-mnewer", "-Bnewer", "-amin", "-cmin", "-mmin", "-Bmin", "-atime", "-ctime", "-mtime", "-Btime",
 ]);
-const JQ_FILE_FLAGS: &[&str] =
-    &["-f", "--from-file", "-L", "--library-path", "--rawfile", "--slurpfile", "--run-tests"];
+const JQ_FILE_FLAGS: &[&str] = &["--from-file", "--library-path", "--rawfile", "--slurpfile", "--run-tests"];
 const NUMERIC_TESTS: Table = Table::new(&["-eq", "-ne", "-lt", "-le", "-gt", "-ge"]);
 /// Words that cannot start a command.
 #[rustfmt::skip]
@@ -97,7 +96,7 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
         "awk" | "gawk" | "mawk" | "nawk" => {
             (any(|word| is_odd_awk_flag(word.text()) || awk_runs_code(word.text())), Hazard::ScriptRunsCode)
         }
-        "jq" => (has_any(arguments, JQ_FILE_FLAGS) || any(|word| jq_loads_code(word.text())), Hazard::ScriptRunsCode),
+        "jq" => (any(|word| is_jq_file_flag(word.text()) || jq_loads_code(word.text())), Hazard::ScriptRunsCode),
         "printf" | "export" | "sed" if any(|word| word.is_runtime) => (true, Hazard::UncheckedArgument),
         "set" => (has_letter(&['a', 'k']), Hazard::ChangesShell),
         "test" | "[" if arguments.iter().any(|word| word.is_glob && word.text() != "]") => {
@@ -126,17 +125,29 @@ fn find_terms<'w>(arguments: &'w [Word]) -> impl Iterator<Item = &'w str> {
     let mut rest = arguments.iter().map(Word::text);
     std::iter::from_fn(move || {
         let term = rest.next()?;
-        if FIND_VALUE_TESTS.lists(term) || term.strip_prefix("-newer").is_some_and(|times| times.len() == 2) {
+        if takes_find_value(term) {
             rest.next();
         }
         Some(term)
     })
 }
 
+pub(super) fn takes_find_value(term: &str) -> bool {
+    FIND_VALUE_TESTS.lists(term) || term.strip_prefix("-newer").is_some_and(|times| times.len() == 2)
+}
+
+/// Whether a flag could give awk a program, or a file that holds one.
 fn is_odd_awk_flag(word: &str) -> bool {
-    is_flag(word)
-        && !["-F", "-v", "--posix", "--field-separator", "--assign"].iter().any(|flag| word.starts_with(flag))
-        && word != "--"
+    match word.strip_prefix("--") {
+        Some(name) => ["de", "e", "fil", "i", "lo", "s"].iter().any(|start| name.starts_with(start)),
+        None => has_letter_before(word, &['e', 'f', 'i', 'l', 'D', 'E', 'W'], &['F', 'v']),
+    }
+}
+
+/// Whether a bundle of short flags has one of `letters` before any of `ends`, after which a value comes.
+fn has_letter_before(word: &str, letters: &[char], ends: &[char]) -> bool {
+    let bundle = word.strip_prefix('-').unwrap_or_default().chars();
+    bundle.take_while(|it| it.is_ascii_alphabetic() && !ends.contains(it)).any(|letter| letters.contains(&letter))
 }
 
 pub fn awk_runs_code(script: &str) -> bool {
@@ -153,6 +164,10 @@ pub fn awk_runs_code(script: &str) -> bool {
         || calls.any(|(start, name)| matches!(name, "system" | "extension") || is_indirect(start, name))
         || script.contains("@load")
         || script.contains("@include")
+}
+
+fn is_jq_file_flag(word: &str) -> bool {
+    has_letter_before(word, &['f', 'L'], &[]) || JQ_FILE_FLAGS.contains(&word.split('=').next().unwrap_or(word))
 }
 
 fn jq_loads_code(filter: &str) -> bool {

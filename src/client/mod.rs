@@ -10,6 +10,7 @@ pub mod hazards;
 pub mod hosts;
 pub mod interpreters;
 pub mod modes;
+mod path_arguments;
 pub mod powershell;
 pub mod protected;
 pub mod read_only;

@@ -1,34 +1,44 @@
 //! Programs that run another, and how far rules see through them.
 
+use super::arguments::is_number;
 use super::table;
 use crate::shell::Word;
 
-/// A wrapper that only deny and ask rules see through: its name, its flags that take a value, and the number of
-/// operands before the command.
+/// A wrapper that only deny and ask rules see through: its name, its flags that take a value, and what stands between
+/// them and the command.
 #[rustfmt::skip]
-const SEEN_BY_DENY: &[(&str, &[&str], usize)] = &[
-    ("sudo", &["-u", "-g", "-h", "-p", "-C", "-D", "-R", "-T", "-U", "-r", "-t", "--user", "--group", "--chdir"], 0),
-    ("doas", &["-u", "-C"], 0),
-    ("pkexec", &["--user"], 0),
-    ("env", &["-u", "-C", "--unset", "--chdir"], 0),
-    ("exec", &["-a"], 0),
-    ("xargs", &["-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E", "-J", "--max-args", "--max-procs", "--delimiter"], 0),
-    ("watch", &["-n", "--interval"], 0),
-    ("setsid", &[], 0),
-    ("flock", &["-w", "-E", "--timeout"], 1),
-    ("ionice", &["-c", "-n", "-p", "--class", "--classdata"], 0),
-    ("strace", &["-o", "-e", "-p", "-s", "-u", "-E", "-P"], 0),
-    ("ltrace", &["-o", "-e", "-p", "-s", "-u"], 0),
-    ("unshare", &[], 0),
-    ("nsenter", &["-t", "--target"], 0),
-    ("taskset", &[], 1),
-    ("chrt", &[], 1),
-    ("script", &[], 1),
-    ("nocorrect", &[], 0),
-    ("!", &[], 0),
+const SEEN_BY_DENY: &[(&str, &[&str], Operand)] = &[
+    ("sudo", &["-u", "-g", "-h", "-p", "-C", "-D", "-R", "-T", "-U", "-r", "-t", "--user", "--group", "--chdir"], Operand::None),
+    ("doas", &["-u", "-C"], Operand::None),
+    ("pkexec", &["--user"], Operand::None),
+    ("env", &["-u", "-C", "--unset", "--chdir"], Operand::None),
+    ("exec", &["-a"], Operand::None),
+    ("xargs", &["-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E", "-J", "--max-args", "--max-procs", "--delimiter"], Operand::None),
+    ("watch", &["-n", "--interval"], Operand::None),
+    ("setsid", &[], Operand::None),
+    ("flock", &["-w", "-E", "--timeout"], Operand::File),
+    ("ionice", &["-c", "-n", "-p", "--class", "--classdata"], Operand::None),
+    ("strace", &["-o", "-e", "-p", "-s", "-u", "-E", "-P"], Operand::None),
+    ("ltrace", &["-o", "-e", "-p", "-s", "-u"], Operand::None),
+    ("unshare", &[], Operand::None),
+    ("nsenter", &["-t", "--target"], Operand::None),
+    ("taskset", &["-c", "--cpu-list"], Operand::Number),
+    ("chrt", &[], Operand::Number),
+    ("script", &[], Operand::File),
+    ("nocorrect", &[], Operand::None),
+    ("!", &[], Operand::None),
 ];
 /// Wrappers that take the command as one word, after this flag.
 const COMMAND_FLAGS: &[(&str, &str)] = &[("env", "-S"), ("flock", "-c"), ("script", "-c")];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Operand {
+    None,
+    /// Taken for the command if it is no number.
+    Number,
+    /// Taken for the command if nothing follows it.
+    File,
+}
 
 /// How a command's first word wraps the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +57,7 @@ pub fn transparent(program: &str, words: &[Word]) -> Wrapping {
     let word = |at: usize| words.get(at).map_or("", Word::text);
     let start = match program {
         "timeout" => return timeout(words),
+        "time" if word(1) == "-p" && word(2) == "--" && words.len() > 3 => return Wrapping::Doubtful(3),
         "time" | "nohup" => 1,
         "nice" if word(1) == "-n" && word(2).parse::<i32>().is_ok() => 3,
         "nice" if word(1).starts_with('-') && word(1).parse::<i32>().is_ok() => 2,
@@ -85,7 +96,7 @@ fn timeout(words: &[Word]) -> Wrapping {
     }
     let Some(duration) = words.get(at).map(Word::text) else { return Wrapping::None };
     let number = duration.strip_suffix(['s', 'm', 'h', 'd']).unwrap_or(duration);
-    if !number.splitn(2, '.').all(super::arguments::is_number) {
+    if !number.splitn(2, '.').all(is_number) {
         Wrapping::Unreadable
     } else if at + 1 == words.len() {
         Wrapping::None
@@ -135,13 +146,13 @@ pub fn start_for_deny(words: &[Word]) -> Option<usize> {
     if let Wrapping::At(start) | Wrapping::Doubtful(start) = transparent(program, words) {
         return Some(start);
     }
-    let &(_, value_flags, mut operands) = SEEN_BY_DENY.iter().find(|wrapper| wrapper.0 == program)?;
+    let &(_, value_flags, mut operand) = SEEN_BY_DENY.iter().find(|wrapper| wrapper.0 == program)?;
     let (mut at, mut takes_options) = (1, true);
     loop {
         let word = words.get(at)?;
         let text = word.text();
-        if takes_options && COMMAND_FLAGS.contains(&(program, text)) {
-            return (at + 1 < words.len()).then_some(at + 1);
+        if takes_options && text.get(..2).is_some_and(|flag| COMMAND_FLAGS.contains(&(program, flag))) {
+            return (text.len() == 2 && at + 1 < words.len()).then_some(at + 1);
         } else if takes_options && text.starts_with('-') {
             takes_options = text != "--";
             // In a bundle such as `-nu`, the last letter may take the value.
@@ -150,8 +161,10 @@ pub fn start_for_deny(words: &[Word]) -> Option<usize> {
             at += 1 + usize::from(table::lists(value_flags, text) || !is_glued && value_flags.iter().any(ends_bundle));
         } else if word.is_assignment() {
             at += 1;
-        } else if operands > 0 {
-            (at, operands) = (at + 1, operands - 1);
+        } else if operand == Operand::File && at + 1 < words.len()
+            || operand == Operand::Number && (is_number(text) || text.starts_with("0x"))
+        {
+            (at, operand) = (at + 1, Operand::None);
         } else {
             return Some(at);
         }

@@ -68,9 +68,12 @@ impl Judge<'_> {
             }
             let is_seen = sight == Sight::Full
                 || words[0].is_assignment()
-                || wrappers::transparent(program, words) != Wrapping::None;
+                || matches!(wrappers::transparent(program, words), Wrapping::At(_));
             let Some(start) = wrappers::start_for_deny(words).filter(|_| is_seen) else { break };
             sight = sight.max(wrappers::sight_behind(&words[..start]));
+            if !words[0].is_assignment() && words[start].is_assignment() {
+                sight = sight.max(Sight::AsWritten);
+            }
             at += start;
         }
         found

@@ -3,7 +3,7 @@
 use super::command_paths::{PathRuling, Use, glob_base, is_unresolvable};
 use super::moves::Moves;
 use super::{Check, Judge};
-use crate::client::arguments::{is_flag, operands};
+use crate::client::arguments::is_flag;
 use crate::client::file_commands::{self, Access};
 use crate::client::wrappers::file_name;
 use crate::rule::Behavior;
@@ -25,10 +25,7 @@ impl Judge<'_> {
             ruling.object(Check::FilesElsewhere, part.text);
         }
         let reads_here = paths.is_empty() && file_commands::reads_current_folder(words);
-        let has_relative = || {
-            paths.iter().any(|path| !path.text().starts_with(['/', '~']))
-                || !paths.is_empty() && has_late_flag(program, arguments)
-        };
+        let has_relative = || paths.iter().any(|path| !path.text.starts_with(['/', '~']));
         if moves.is_lost && (reads_here || has_relative()) && self.restricts_reads(Behavior::Deny) {
             ruling.object(Check::ReadsElsewhere, part.text);
         }
@@ -39,7 +36,7 @@ impl Judge<'_> {
         let is_plain_copy =
             program == "cp" && !arguments.iter().any(|word| is_flag(word.text()) && word.text() != "--");
         for (at, word) in paths.iter().enumerate() {
-            let path = word.text();
+            let path = word.text;
             // A file that is only named when the command runs may be read, unless a deny matches what is known of it.
             if word.is_runtime && access == Access::Read {
                 self.deny_path(glob_base(path), access, moves, ruling);
@@ -58,7 +55,7 @@ impl Judge<'_> {
         if copies && let [sources @ .., last] = &paths[..] {
             // The last operand may be a folder.
             for source in sources.iter().filter(|source| !source.is_glob) {
-                let copy = [last.text(), "/", file_name(source.text().trim_end_matches('/'))].concat();
+                let copy = [last.text, "/", file_name(source.text.trim_end_matches('/'))].concat();
                 self.path(&copy, Use::Operand(Access::Write), is_refused, moves, ruling);
             }
         }
@@ -85,15 +82,4 @@ impl Judge<'_> {
             _ => {}
         }
     }
-}
-
-/// On BSD, a flag after an operand is one more file.
-fn has_late_flag(program: &str, arguments: &[Word]) -> bool {
-    let arguments = match program {
-        "find" | "jq" => return false,
-        "git" => &arguments[1..],
-        _ => arguments,
-    };
-    let Some(&first) = operands(arguments, file_commands::value_flags(program)).first() else { return false };
-    arguments.iter().skip_while(|word| !std::ptr::eq(*word, first)).any(|word| word.text().starts_with('-'))
 }

@@ -51,6 +51,14 @@ impl<'a> Walker<'a, '_> {
         files
     }
 
+    /// Inside a substitution, bash ends a here-document at a line such as `EOF)`.
+    pub(super) fn could_end_early(&self, heredoc: &ast::Heredoc) -> bool {
+        let (body, end) = (self.slice(heredoc.body.span), heredoc.delimiter.cooked.as_str());
+        let starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', body.as_bytes()).map(|at| at + 1));
+        let mut rests = starts.filter_map(|at| body[at..].strip_prefix(end)?.lines().next());
+        rests.any(|rest| rest.contains([')', '`', '}']))
+    }
+
     fn heredoc(&mut self, heredoc: &ast::Heredoc, has_other_redirections_in_chain: bool) {
         self.script.is_elaborate = true;
         self.script.has_heredoc = true;
@@ -59,6 +67,7 @@ impl<'a> Walker<'a, '_> {
         if !heredoc.delimiter.quoted
             || !(rest_of_line.is_empty() || rest_of_line.starts_with('\n'))
             || has_other_redirections_in_chain
+            || self.could_end_early(heredoc)
         {
             self.note(Obstacle::Heredoc);
         }

@@ -106,14 +106,14 @@ impl<'a, 'h> Walker<'a, 'h> {
 
     /// The body of a compound command or substitution.
     pub fn nested(&mut self, sequence: &StmtSeq) {
-        self.inside(|walker| walker.sequence(sequence));
+        self.inside(true, |walker| walker.sequence(sequence));
     }
 
-    fn inside(&mut self, walk: impl FnOnce(&mut Self)) {
+    fn inside(&mut self, is_apart: bool, walk: impl FnOnce(&mut Self)) {
         self.script.is_elaborate = true;
         self.depth += 1;
         self.script.depth = self.script.depth.max(self.depth);
-        self.scope(true, walk);
+        self.scope(is_apart, walk);
         self.depth -= 1;
     }
 
@@ -144,7 +144,7 @@ impl<'a, 'h> Walker<'a, 'h> {
             }
             Command::Compound(CompoundCommand::Conditional(test)) => {
                 let mut words = vec![Word::plain(self.slice(test.left_bracket_span))];
-                self.inside(|walker| walker.condition(&test.expression, &mut words));
+                self.inside(true, |walker| walker.condition(&test.expression, &mut words));
                 words.push(Word::plain(self.slice(test.right_bracket_span)));
                 (words, 0, test.span)
             }
@@ -219,10 +219,11 @@ impl<'a, 'h> Walker<'a, 'h> {
         }
         if let Some(part) = self.script.parts.get_mut(first)
             && let inner = offset_in(self.source, part.text)
-            && self.source.get(start..inner).is_some_and(|keyword| keyword.trim_end() == "time")
+            && let Some(keywords) = self.source.get(start..inner)
+            && keywords.split_ascii_whitespace().all(|word| matches!(word, "time" | "-p"))
         {
             part.text = &self.source[start..inner + part.text.len()];
-            part.words.insert(0, Word::plain(&part.text[.."time".len()]));
+            part.words.splice(..0, keywords.split_ascii_whitespace().map(Word::plain));
             part.assignments = 0;
         }
     }
@@ -239,7 +240,8 @@ impl<'a, 'h> Walker<'a, 'h> {
         pieces.into_iter().filter(|piece| !piece.is_empty()).for_each(|piece| self.outline(piece));
         let was_negated = self.is_negated;
         self.is_negated |= statement.negated;
-        self.inside(walk);
+        // The condition of an `if` always runs, so what it sets holds.
+        self.inside(!matches!(statement.command, Command::Compound(CompoundCommand::If(_))), walk);
         self.is_negated = was_negated;
         if !statement.redirects.is_empty() {
             self.note(Obstacle::Redirection);
@@ -263,8 +265,8 @@ impl<'a, 'h> Walker<'a, 'h> {
             CompoundCommand::If(test) => {
                 self.guarded(|walker| walker.sequence(&test.condition));
                 self.statements(&test.then_branch, true);
-                bodies.extend(test.elif_branches.iter().flat_map(|(condition, branch)| [condition, branch]));
-                bodies.extend(&test.else_branch);
+                let others = test.elif_branches.iter().flat_map(|(condition, branch)| [condition, branch]);
+                self.scope(true, |walker| others.chain(&test.else_branch).for_each(|body| walker.sequence(body)));
             }
             CompoundCommand::While(repeat) => self.repeated(&repeat.condition, &repeat.body),
             CompoundCommand::Until(repeat) => self.repeated(&repeat.condition, &repeat.body),

@@ -86,7 +86,9 @@ impl<'a> Walker<'a, '_> {
         let [WordPartNode { kind: WordPart::CommandSubstitution { body, .. }, .. }] = &parts[..] else { return None };
         let [ast::Stmt { command: ast::Command::Simple(cat), redirects, .. }] = &body.stmts[..] else { return None };
         let [redirect] = &redirects[..] else { return None };
-        let heredoc = redirect.heredoc().filter(|heredoc| heredoc.delimiter.quoted && !heredoc.delimiter.strip_tabs)?;
+        let heredoc = redirect.heredoc().filter(|heredoc| {
+            heredoc.delimiter.quoted && !heredoc.delimiter.strip_tabs && !self.could_end_early(heredoc)
+        })?;
         (self.slice(cat.name.span) == "cat" && cat.args.is_empty())
             .then(|| self.slice(heredoc.body.span).trim_end_matches('\n'))
     }
