@@ -68,10 +68,13 @@ impl Hazard {
     }
 }
 
-pub fn hazard(words: &[Word]) -> Option<Hazard> {
+pub fn names_environment(text: &str) -> bool {
     static ENVIRON: LazyLock<Finder> = LazyLock::new(|| Finder::new("/environ"));
-    let is_environ = |text: &str| text.len() > 13 && ENVIRON.find(text.as_bytes()).is_some() && text.contains("/proc/");
-    if words.iter().any(|word| is_environ(word.text())) {
+    text.len() > 13 && ENVIRON.find(text.as_bytes()).is_some() && text.contains("/proc/")
+}
+
+pub fn hazard(words: &[Word]) -> Option<Hazard> {
+    if words.iter().any(|word| names_environment(word.text())) {
         return Some(Hazard::Environment);
     }
     if matches!(transparent(program_name(words.first()?.text()), words), Wrapping::Doubtful(_)) {

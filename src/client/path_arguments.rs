@@ -156,7 +156,7 @@ impl Scripted {
             if !has_options || !is_flag(text) {
                 let late = rest.as_slice().iter().filter(|_| has_options);
                 paths.extend(late.filter_map(|word| self.glued_file(word)));
-                paths.extend(operands_from(word, rest, has_script));
+                paths.extend(has_script.then_some(word).into_iter().chain(rest).map(PathArgument::from));
                 break;
             }
             let (name, glued) = split_value(text, reads_glued);
@@ -179,16 +179,6 @@ impl Scripted {
         file.filter(|_| lists(self.script_file, name) || lists(self.other_file, name))
             .map(|file| PathArgument::within(word, file))
     }
-}
-
-/// The first operand, unless it is the script, and the words after it. Flags alone after a script name no file.
-fn operands_from<'w, 'a: 'w>(
-    first: &'w Word,
-    rest: impl Iterator<Item = &'w Word<'a>> + Clone,
-    has_script: bool,
-) -> impl Iterator<Item = PathArgument<'w>> {
-    let has_files = has_script || rest.clone().any(|word| !is_flag(word.text()));
-    has_script.then(|| first.into()).into_iter().chain(rest.filter(move |_| has_files).map(PathArgument::from))
 }
 
 /// A flag and the value in the same word: `--a=X`, `-a=X`, and with `reads_glued` `-eX` and `-fX`.
@@ -218,7 +208,7 @@ fn sed<'w>(arguments: &'w [Word]) -> PathArguments<'w> {
             "-e" | "--expression" => drop(rest.next()),
             flag if is_flag(flag) => {}
             _ => {
-                paths.extend(operands_from(word, rest, has_script));
+                paths.extend(has_script.then_some(word).into_iter().chain(rest).map(PathArgument::from));
                 break;
             }
         }

@@ -56,14 +56,15 @@ impl Judge<'_> {
         }
         let unrestricted = self.unrestricted(text, script, &mut findings);
 
-        let spelt_out = self.whole_restrictions(text, script, true).deny;
+        let is_checked = findings.has_unapproved_writer
+            || matches!(unrestricted.cause, Cause::Check(check) if !matches!(check, Check::Elaborate | Check::Suspended | Check::Shell(Obstacle::KnownVariable | Obstacle::JoinedMessage)));
+        let pieces = self.piece_restrictions(script, is_checked);
+        let spelt_out = pieces.deny.or(self.whole_restrictions(text, script, true).deny);
         if let Some(denial) = whole_tool.deny.map(Ruling::rule).or(findings.denial).or(spelt_out.map(Ruling::rule)) {
             return denial;
         }
         // The client tries wildcards against the command as a whole only when a check is about to prompt, or a pipe
         // is and no ask rule says so.
-        let is_checked = findings.has_unapproved_writer
-            || matches!(unrestricted.cause, Cause::Check(check) if !matches!(check, Check::Elaborate | Check::Suspended));
         let is_stopped = matches!(unrestricted.cause, Cause::NoRule | Cause::Check(Check::Suspended));
         let is_tried =
             if script.has_pipe { (is_checked || is_stopped) && findings.question.is_none() } else { is_checked };
@@ -71,8 +72,12 @@ impl Judge<'_> {
             true => self.whole_restrictions(text, script, false),
             false => Found::default(),
         };
-        if let Some(restriction) =
-            whole.deny.or(whole_tool.ask).map(Ruling::rule).or(findings.question).or(whole.ask.map(Ruling::rule))
+        if let Some(restriction) = whole
+            .deny
+            .or(whole_tool.ask)
+            .map(Ruling::rule)
+            .or(findings.question)
+            .or(pieces.ask.or(whole.ask).map(Ruling::rule))
         {
             return restriction;
         }

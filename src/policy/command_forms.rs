@@ -8,8 +8,8 @@ use super::{Found, Judge, Policy};
 use crate::client::wrappers::{self, Sight, Wrapping};
 use crate::client::{file_commands, variables};
 use crate::pattern::command::{CommandPattern, Form, collapse};
-use crate::rule::Rule;
-use crate::shell::{Obstacle, Part, Script, Word, push_quoted};
+use crate::rule::{Behavior, Rule};
+use crate::shell::{Part, Script, Word, name_length, push_quoted};
 use crate::source::offset_in;
 use crate::{limits, scan};
 
@@ -36,13 +36,15 @@ impl Judge<'_> {
     }
 
     /// The deny and ask rules that match a part, through quotes, variables, wrappers and the program's folder.
-    pub(super) fn restrictions(&mut self, part: &Part, script: &Script) -> Found {
-        // Of a command that it gives up on, the client matches the pieces as they are written.
-        let is_rebuilt = !script.is_opaque() && script.obstacle != Some(Obstacle::Subshell);
+    /// Unless it `is_rebuilt` from its words, the client matches it as it is written.
+    pub(super) fn restrictions(&mut self, part: &Part, is_rebuilt: bool) -> Found {
         if self.policy.index.restricting.is_empty() || is_rebuilt && is_left_out(part, self.query.places) {
             return Found::default();
         }
-        // A redirection that comes first is matched as text.
+        // A redirection that comes first, or belongs to no program, is matched as text.
+        if part.command().is_empty() {
+            return self.restricting(part.text);
+        }
         let starts_with_word = part.words.first().is_some_and(|first| offset_in(part.text, first.raw) == 0);
         let mut found = if starts_with_word { Found::default() } else { self.restricting(part.text) };
         let (mut at, mut sight) = (0, Sight::Full);
@@ -52,9 +54,12 @@ impl Judge<'_> {
                 _ => (&part.words[at..], part.text_from(at)),
             };
             let quoted = if is_rebuilt { rebuilt(words, written) } else { Cow::Borrowed(written) };
-            found = found.and(self.restricting(&quoted));
-            let unquoted = unquoted(words, written);
-            if unquoted != quoted && (is_rebuilt || !written.contains("$HOME")) {
+            let is_tried = at == 0 || matches!(quoted, Cow::Borrowed(_));
+            if is_tried {
+                found = found.and(self.restricting(&quoted));
+            }
+            let unquoted = unquoted(words, written, (!is_rebuilt).then_some(&self.query.places.home));
+            if !is_tried || unquoted != quoted {
                 found = found.and(self.restricting(unquoted.trim_end()));
             }
             if words[1..].iter().any(|word| word.may_vanish) {
@@ -79,6 +84,24 @@ impl Judge<'_> {
         found
     }
 
+    /// The deny and ask rules that match where the client falls back on cutting up the text: variables keep their
+    /// names there, and an assignment, a loop or a subshell is a piece like any other.
+    pub(super) fn piece_restrictions(&mut self, script: &Script, is_checked: bool) -> Found {
+        let mut found = Found::default();
+        if script.has_pipe || (is_checked || !script.is_rebuilt()) && !script.parts.is_empty() {
+            found = script.partless.iter().fold(found, |found, piece| found.and(self.restricting(piece)));
+        }
+        if script.is_rebuilt() && script.is_elaborate && (script.has_pipe || is_checked) {
+            let with_variables = script.parts.iter().filter(|part| part.text.contains('$'));
+            found = with_variables.fold(found, |found, part| found.and(self.restrictions(part, false)));
+        }
+        if script.has_message && (script.has_pipe || is_checked || !script.is_rebuilt()) {
+            found = found.and(self.restricting("cat"));
+        }
+        let sides = script.piped.iter().filter(|_| !script.is_opaque());
+        sides.fold(found, |found, side| found.and(self.side_of_pipe(|rule| rule.behavior == Behavior::Deny, side)))
+    }
+
     /// The deny and ask rules that match the command as a whole. With `exact`, only those that spell it out.
     pub(super) fn whole_restrictions(&mut self, text: &str, script: &Script, exact: bool) -> Found {
         if self.policy.index.restricting.is_empty() {
@@ -92,6 +115,10 @@ impl Judge<'_> {
             || exact && !self.policy.index.restricts_chains
         {
             return found;
+        }
+        if script.has_pipe && !exact && !script.is_opaque() {
+            let sides = script.outline.split(|piece| *piece == "|").filter(|side| side.len() > 1);
+            found = sides.fold(found, |found, side| found.and(self.restricting(&side.join(" "))));
         }
         let mut outline = outline(text, script);
         if let Some(first) = script.parts.first().filter(|first| outline.starts_with(first.text)) {
@@ -109,7 +136,8 @@ impl Judge<'_> {
             }
         }
         // A lone command is also tried without its quotes, and with its variables as they are written.
-        let bare = (script.outline.len() == 1 && outline.contains("\"$")).then(|| outline.replace('"', "").into());
+        let bare = (script.outline.len() == 1 && outline.contains('"') && outline.contains('$'))
+            .then(|| outline.replace('"', "").into());
         std::iter::once(outline).chain(bare).fold(found, |found, outline| {
             found.and(if exact { self.spelt_out(Rule::restricts, &outline) } else { self.restricting(&outline) })
         })
@@ -118,6 +146,17 @@ impl Judge<'_> {
     /// The rules that name exactly this text: `x` and `x:*`.
     pub(super) fn spelt_out(&mut self, is_of_kind: fn(&Rule) -> bool, text: &str) -> Found {
         self.naming(is_of_kind, text, &[Form::Exact, Form::Prefix])
+    }
+
+    /// The exact rules for one side of a pipe, from which the client has taken any redirection to a file.
+    pub(super) fn side_of_pipe(&mut self, is_of_kind: fn(&Rule) -> bool, side: &str) -> Found {
+        let has_file = |at: usize| !side[at + 1..].starts_with('&') && !side[at..].contains(['"', '\'']);
+        let is_cut = || side.match_indices('>').any(|(at, _)| has_file(at));
+        if self.policy.index.naming(side).is_empty() || is_cut() {
+            Found::default()
+        } else {
+            self.spelt_out(is_of_kind, side)
+        }
     }
 
     pub(super) fn exact_allow(&mut self, text: &str) -> Found {
@@ -185,8 +224,9 @@ fn outline<'a>(text: &'a str, script: &Script) -> Cow<'a, str> {
     }
 }
 
-/// The words without their quotes, one space apart.
-fn unquoted<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
+/// The words without their quotes, one space apart. They are [`nameless`], unless they are to stay as written, for
+/// which `home` is given.
+fn unquoted<'a>(words: &[Word], written: &'a str, home: Option<&str>) -> Cow<'a, str> {
     let length = words.iter().map(|word| word.text().len() + 1).sum::<usize>() - 1;
     if length == written.len()
         && words.iter().all(|word| word.text().len() == word.raw.len())
@@ -194,9 +234,12 @@ fn unquoted<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
     {
         return Cow::Borrowed(written);
     }
-    // An argument's substitution stays in its quotes.
-    let is_kept = |at: usize, word: &Word| at > 0 && word.is_runtime && word.raw.contains("$(");
-    joined(words, written, |text, at, word| text.push_str(if is_kept(at, word) { word.raw } else { word.text() }))
+    joined(words, written, |text, at, word| match home {
+        None => text.push_str(&nameless(word)),
+        // An argument's substitution stays in its quotes.
+        Some(_) if at > 0 && word.is_runtime && word.raw.contains("$(") => text.push_str(word.raw),
+        Some(home) => text.push_str(&word.text().replacen(home, "$HOME", word.raw.matches("$HOME").count())),
+    })
 }
 
 /// With a line end or a variable in it, the client matches the command as it would quote it itself.
@@ -211,8 +254,26 @@ fn rebuilt<'a>(words: &[Word], written: &'a str) -> Cow<'a, str> {
     let assignments = words.iter().take_while(|word| word.is_assignment()).count();
     joined(words, written, |text, at, word| match at < assignments || word.raw == "[" {
         true => text.push_str(word.raw),
-        false => push_quoted(text, word.text()),
+        false => push_quoted(text, &nameless(word)),
     })
+}
+
+/// A word with a placeholder, which no rule names, for what is only known when the command runs.
+fn nameless<'w>(word: &'w Word) -> Cow<'w, str> {
+    if !word.is_runtime {
+        return Cow::Borrowed(word.text());
+    }
+    let (mut text, mut rest) = (String::new(), word.text());
+    while let Some((before, after)) = rest.split_once('$') {
+        let length = match after.as_bytes().first() {
+            Some(b'(') => after.rfind(')').map_or(0, |end| end + 1),
+            Some(b'?' | b'$' | b'#' | b'-') => 1,
+            _ => name_length(after),
+        };
+        text.extend([before, if length == 0 { "$" } else { "\u{fffd}" }]);
+        rest = &after[length..];
+    }
+    Cow::Owned(text + rest)
 }
 
 /// Each word as `spell` writes it, one space apart.

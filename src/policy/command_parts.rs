@@ -61,7 +61,10 @@ impl Judge<'_> {
         }
         for side in parts.chunk_by_mut(|one, next| script.side_of(one.part) == script.side_of(next.part)) {
             // An exact rule for all that stands between two pipes approves each command in it.
-            let exact = script.side_of(side[0].part).map(|at| self.side_of_pipe(script.piped[at])).unwrap_or_default();
+            let exact = script
+                .side_of(side[0].part)
+                .map(|at| self.side_of_pipe(Rule::is_allow, script.piped[at]))
+                .unwrap_or_default();
             let stopped = findings.stopped;
             for checked in &mut *side {
                 findings.is_past_approval = findings.is_past_approval || self.is_past_approval(text, script, &findings);
@@ -78,7 +81,7 @@ impl Judge<'_> {
 
     fn check<'p, 'a>(&mut self, part: &'p Part<'a>, script: &Script, moves: &mut Moves) -> Checked<'p, 'a> {
         let command = checked_command(part.command());
-        let Found { deny, ask, .. } = self.restrictions(part, script);
+        let Found { deny, ask, .. } = self.restrictions(part, script.is_rebuilt());
         let is_settled = deny.is_some() && self.query.detail == Detail::Verdict;
         let mut paths = if is_settled { PathRuling::default() } else { self.paths(part, command, script, moves) };
         if let Some(rule) = deny {
@@ -116,11 +119,6 @@ impl Judge<'_> {
                 || script.obstacle.is_none()
                     && findings.unapproved.as_ref().is_some_and(|noted| noted.cause == Cause::NoRule)
                     && self.policy.index.naming(text).is_empty())
-    }
-
-    /// The exact rules for one side of a pipe, from which the client has taken any redirection to a file.
-    fn side_of_pipe(&mut self, side: &str) -> Found {
-        if side.ends_with("/dev/null") { Found::default() } else { self.spelt_out(Rule::is_allow, side) }
     }
 
     /// Looks for what approves a part, and adds all that is known of it to the findings.

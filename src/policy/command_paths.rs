@@ -1,14 +1,15 @@
 //! Checks the paths that a command names or redirects to.
 
 use super::decision::Ruling;
-use super::moves::Moves;
+use super::moves::{Moves, is_left_out};
 use super::{Check, Judge, links};
 use crate::client::arguments::operands;
 use crate::client::file_commands::{Access, FOLDER_CHANGERS, REMOVERS};
+use crate::client::modes::Mode;
 use crate::client::protected::{self, OwnFolder};
 use crate::client::wrappers::{program_name, start_for_deny};
 use crate::rule::{Behavior, RuleId};
-use crate::shell::{Part, Script, Word};
+use crate::shell::{Part, Script, Word, name_length};
 use crate::{limits, scan};
 
 /// What the paths of one part come to.
@@ -83,7 +84,9 @@ impl Judge<'_> {
                 &mut ruling,
             );
         }
-        self.operands(part, words, moves, &mut ruling);
+        if script.has_pipe || !is_left_out(part, self.query.places) {
+            self.operands(part, words, moves, &mut ruling);
+        }
         if let ("cd" | "pushd", [_, .., folder]) = (program, words) {
             moves.go(folder.text(), self.query.places);
         }
@@ -187,6 +190,12 @@ impl Judge<'_> {
         {
             return None;
         }
+        // Beside an argument that is all one variable the client sees less, and in bypassPermissions no plain path.
+        let is_variable = |word: &Word| {
+            word.is_runtime && word.text().strip_prefix('$').is_some_and(|name| name_length(name) == name.len())
+        };
+        let has_variable = words.iter().any(is_variable);
+        let is_blind = has_variable && self.is_mode(Mode::BypassPermissions);
         let is_critical = |word: &&Word| {
             let path = word.text();
             // `folder/*` empties the folder, which is as bad as removing it.
@@ -200,13 +209,15 @@ impl Judge<'_> {
             }
             let is_emptied = folder.len() < path.trim_end_matches('/').len();
             if word.is_runtime {
+                let is_output = path.starts_with("$(") || path.starts_with('`');
                 // With the variable unset, `$X/*` is `/*`.
                 let is_whole = folder.starts_with(['$', '`']) && !folder.starts_with("$((") && !folder.contains('/');
-                return is_whole && (folder.len() < path.len() || path.starts_with("$(") || path.starts_with('`'));
+                return folder == "${HOME}" || is_whole && (folder.len() < path.len() || is_output && !has_variable);
             }
             let folder = if folder.is_empty() && path.starts_with('/') { "/" } else { folder };
             let is_relative = !path.starts_with(['/', '~']);
             !path.is_empty()
+                && !is_blind
                 && (has_moved && is_relative && is_emptied
                     || protected::is_critical(&self.query.places.resolve(folder), self.query.places))
         };

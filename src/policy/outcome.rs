@@ -26,7 +26,7 @@ pub(super) fn outcome(
         Cause::BuiltIn(_) if has_classifier && matches!(kind, ToolKind::Agent | ToolKind::Skill) => Outcome::Classifier,
         Cause::BuiltIn(_) => Outcome::Allow,
         Cause::Check(Check::BlockedOutside) if !kind.is_shell() => Outcome::Deny,
-        Cause::Check(Check::Critical) if has_classifier => Outcome::Deny,
+        Cause::Check(Check::Critical | Check::Elaborate) if has_classifier => Outcome::Deny,
         Cause::Check(Check::Critical | Check::BlockedOutside | Check::PlanMode | Check::Interactive) => prompt,
         _ if mode == Mode::BypassPermissions || has_classifier && kind == ToolKind::Read => Outcome::Allow,
         _ if has_classifier => Outcome::Classifier,

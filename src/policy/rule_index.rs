@@ -24,7 +24,7 @@ pub(super) struct RuleIndex {
     /// Bash rules by the hash of the one text that they spell out.
     names: FxHashMap<u64, Vec<RuleId>>,
     longest_name: usize,
-    /// Whether a deny or ask rule spells out more than one simple command.
+    /// Whether a deny or ask rule spells out more than one simple command, or a variable.
     pub restricts_chains: bool,
     pub powershell: Index,
     pub read_paths: Index,
@@ -60,7 +60,7 @@ impl RuleIndex {
                 Pattern::Command(pattern) if rule.is_allow() => insert(&mut index.granting, id, &pattern.shape),
                 Pattern::Command(pattern) => {
                     index.restricts_chains |=
-                        pattern.bare().is_some_and(|bare| bare.contains(['&', '|', ';', '(', '{']));
+                        pattern.bare().is_some_and(|bare| bare.contains(['&', '|', ';', '(', '{', '$']));
                     insert(&mut index.restricting, id, &pattern.shape);
                 }
                 Pattern::Path(pattern) if pattern.negated => index.negations.entry(list(rule)).or_default().push(id),

@@ -6,6 +6,7 @@ use super::statements::Walker;
 use super::{Obstacle, Word};
 use crate::client::variables;
 
+#[derive(Clone, PartialEq, Eq)]
 pub(super) enum Binding {
     Literal(String),
     /// Set from a command's output, by `read`, or too late for the client to fill it in.
@@ -61,14 +62,31 @@ impl Walker<'_, '_> {
         self.variables.is_guarded = was_guarded;
     }
 
-    /// With `is_apart`, the variables that are set during `walk` are unknown after it.
+    /// With `is_apart`, the variables that are set during `walk` are not filled in, and are unknown after it.
     pub(super) fn scope(&mut self, is_apart: bool, walk: impl FnOnce(&mut Self)) {
-        let start = self.variables.recent.len();
-        self.is_opening &= !is_apart;
-        walk(self);
         if is_apart {
-            let Bindings { by_name, recent, .. } = &mut self.variables;
-            by_name.extend(recent.drain(start..).map(|name| (name, Binding::Unknown)));
+            self.is_opening = false;
+            self.forgetting(Binding::Unknown, walk);
+        } else {
+            walk(self);
+        }
+    }
+
+    /// After `walk`, no more than `rest` is known of the variables that it sets.
+    pub(super) fn forgetting(&mut self, rest: Binding, walk: impl FnOnce(&mut Self)) {
+        let start = self.variables.recent.len();
+        walk(self);
+        self.is_opening = false;
+        let Bindings { by_name, recent, .. } = &mut self.variables;
+        for name in &recent[start..] {
+            by_name
+                .get_mut(name)
+                .filter(|known| **known != Binding::Unknown)
+                .into_iter()
+                .for_each(|it| *it = rest.clone());
+        }
+        if rest == Binding::Unknown {
+            recent.truncate(start);
         }
     }
 }

@@ -55,7 +55,7 @@ impl<'a> Word<'a> {
 }
 
 /// How much of the start of a text could be the name of a variable.
-fn name_length(text: &str) -> usize {
+pub fn name_length(text: &str) -> usize {
     text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()
 }
 
@@ -99,6 +99,8 @@ pub struct Script<'a> {
     pub parts: Vec<Part<'a>>,
     /// The commands of the top level and the operators between them, without redirections or comments.
     pub outline: Vec<&'a str>,
+    /// The assignments and compound commands of the top level.
+    pub partless: Vec<&'a str>,
     /// The gravest thing that keeps wildcard rules from approving the command.
     pub obstacle: Option<Obstacle>,
     /// The stretches of the top level between its pipes. Empty without a pipe there.
@@ -107,6 +109,8 @@ pub struct Script<'a> {
     depth: usize,
     pub has_pipe: bool,
     pub has_heredoc: bool,
+    /// Whether there is a `"$(cat <<'EOF' …)"`, whose `cat` is no part.
+    pub has_message: bool,
     pub has_background: bool,
     /// Whether there is more than literal words and `&&`, `||`, `;` and `|`, which rules out built-in approvals.
     pub is_elaborate: bool,
@@ -182,6 +186,11 @@ impl<'a> Script<'a> {
         if self.obstacle.is_none_or(|noted| obstacle.gravity() > noted.gravity()) {
             self.obstacle = Some(obstacle);
         }
+    }
+
+    /// Whether the client matches the parts as it reads them, and not as they are written.
+    pub fn is_rebuilt(&self) -> bool {
+        !self.is_opaque() && self.obstacle != Some(Obstacle::Subshell)
     }
 
     /// Whether the client gives up on the command, and with it on the paths in it.

@@ -2,7 +2,7 @@
 
 use shuck_ast::{Redirect, RedirectKind, Span};
 
-use super::statements::Walker;
+use super::statements::{Place, Walker};
 use super::{Obstacle, Part, Word};
 use crate::client::variables;
 use crate::source::offset_in;
@@ -16,7 +16,7 @@ impl<'a> Walker<'a, '_> {
         assignments: usize,
         span: Span,
         redirects: &[Redirect],
-        is_chained: bool,
+        place: Place,
     ) {
         let offset = |text: &str| offset_in(self.source, text);
         let start = words.first().map_or(span.start.offset(), |first| offset(first.raw));
@@ -28,6 +28,7 @@ impl<'a> Walker<'a, '_> {
             [first, ..] if first.span.start.offset() <= start || words.is_empty() => {
                 self.source.get(first.span.start.offset()..last)
             }
+            [_, ..] if words.len() == assignments => self.source.get(start..last),
             [first, ..] if first.kind != RedirectKind::HereString && first.span.start.offset() < words_end => {
                 self.source.get(start..first.span.start.offset()).map(str::trim_end)
             }
@@ -49,7 +50,11 @@ impl<'a> Walker<'a, '_> {
             || words.last().is_some_and(|it| it.raw.len() > 2 && it.raw.starts_with('{') && it.raw.ends_with('}'));
         let is_evaluated = |word: &Word| word.raw.split('=').next().is_some_and(variables::is_evaluated);
         let is_odd = match program {
-            Some("[" | "[[") => !redirects.is_empty(),
+            Some("[" | "[[") if place == Place::AfterPipe && !redirects.is_empty() => {
+                self.note(Obstacle::PipedRedirection);
+                false
+            }
+            Some("[" | "[[") => !redirects.is_empty() && place != Place::AfterAndOr,
             Some("unset") => end > words_end || has_comment(),
             Some(_) if declares => end > words_end,
             // A comment after a redirection is taken for a second target.
@@ -61,9 +66,14 @@ impl<'a> Walker<'a, '_> {
         }
 
         self.is_opening &= program.is_none() || declares && words[assignments + 1..].iter().all(Word::is_assignment);
-        let redirections = self.redirections(redirects, is_chained);
+        let redirections = self.redirections(redirects, place != Place::Alone);
         if !words.is_empty() {
             self.outline(text);
+        }
+        if program.is_none() && redirects.is_empty() {
+            words.iter().for_each(|word| {
+                self.partless(self.source.get(offset_in(self.source, word.raw)..words_end).unwrap_or_default())
+            });
         }
         let is_redirected = !redirects.is_empty();
         if program.is_some() || is_redirected {

@@ -23,6 +23,9 @@ impl<'a> Walker<'a, '_> {
                     continue;
                 }
             };
+            if target.text().contains('\n') && self.script.obstacle == Some(Obstacle::QuotedComment) {
+                self.note(Obstacle::Quoting);
+            }
             let is_duplicate = matches!(redirect.kind, RedirectKind::DupOutput | RedirectKind::DupInput);
             let is_unusual =
                 matches!(redirect.kind, RedirectKind::OutputBoth | RedirectKind::Clobber | RedirectKind::HereString);

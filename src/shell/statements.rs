@@ -5,8 +5,18 @@ use shuck_ast::{BinaryOp, Command, CompoundCommand, Span, Stmt, StmtSeq};
 
 use super::bindings::{Binding, Bindings};
 use super::screen::screen;
-use super::{Given, Obstacle, Script, Word};
+use super::{Given, Obstacle, Redirection, Script, Word};
 use crate::source::offset_in;
+
+/// Where a statement stands. The client gives a redirection after an operator to all that the operator joins.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    Alone,
+    /// Before an operator, or after `!`.
+    Leading,
+    AfterPipe,
+    AfterAndOr,
+}
 
 pub(super) struct Walker<'a, 'h> {
     pub source: &'a str,
@@ -79,6 +89,12 @@ impl<'a, 'h> Walker<'a, 'h> {
         }
     }
 
+    pub fn partless(&mut self, text: &'a str) {
+        if self.depth == 0 {
+            self.script.partless.push(text);
+        }
+    }
+
     fn sequence(&mut self, sequence: &StmtSeq) {
         self.statements(sequence, false);
     }
@@ -88,7 +104,12 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.script.is_elaborate |= !sequence.leading_comments.is_empty() || !sequence.trailing_comments.is_empty();
         for statement in &sequence.stmts {
             let is_background = matches!(statement.terminator, Some(ast::StmtTerminator::Background(_)));
-            self.scope(is_background || are_apart, |walker| walker.statement(statement, false));
+            let walk = |walker: &mut Self| walker.statement(statement, Place::Alone);
+            if is_background && !are_apart {
+                self.forgetting(Binding::Unknown, walk);
+            } else {
+                self.scope(are_apart, walk);
+            }
             match statement.terminator {
                 Some(ast::StmtTerminator::Semicolon) => self.outline(";"),
                 Some(ast::StmtTerminator::Background(_)) => {
@@ -117,8 +138,7 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.depth -= 1;
     }
 
-    /// `is_chained` says that an operator stands before or after the statement.
-    fn statement(&mut self, statement: &Stmt, is_chained: bool) {
+    fn statement(&mut self, statement: &Stmt, place: Place) {
         self.script.is_elaborate |=
             statement.negated || statement.inline_comment.is_some() || !statement.leading_comments.is_empty();
         let (words, assignments, span) = match &statement.command {
@@ -140,7 +160,7 @@ impl<'a, 'h> Walker<'a, 'h> {
             Command::Builtin(builtin) => self.builtin(builtin),
             Command::Binary(binary) => return self.binary(binary, &statement.redirects),
             Command::Compound(CompoundCommand::Time(time)) if let Some(timed) = &time.command => {
-                return self.timed(time, timed, is_chained);
+                return self.timed(time, timed, place);
             }
             Command::Compound(CompoundCommand::Conditional(test)) => {
                 let mut words = vec![Word::plain(self.slice(test.left_bracket_span))];
@@ -149,14 +169,18 @@ impl<'a, 'h> Walker<'a, 'h> {
                 (words, 0, test.span)
             }
             Command::Compound(compound) => {
-                return self.enclosing(statement, |walker| walker.compound(compound, walker.slice(statement.span)));
+                return self
+                    .enclosing(statement, place, |walker| walker.compound(compound, walker.slice(statement.span)));
             }
-            Command::Function(function) => return self.enclosing(statement, |walker| walker.construct(&function.body)),
+            Command::Function(function) => {
+                return self.enclosing(statement, place, |walker| walker.construct(&function.body));
+            }
             Command::AnonymousFunction(function) => {
-                return self.enclosing(statement, |walker| walker.construct(&function.body));
+                return self.enclosing(statement, place, |walker| walker.construct(&function.body));
             }
         };
-        self.part(words, assignments, span, &statement.redirects, is_chained || statement.negated);
+        let place = if statement.negated && place == Place::Alone { Place::Leading } else { place };
+        self.part(words, assignments, span, &statement.redirects, place);
     }
 
     fn binary(&mut self, binary: &ast::BinaryCommand, redirects: &[ast::Redirect]) {
@@ -175,18 +199,26 @@ impl<'a, 'h> Walker<'a, 'h> {
         if !is_pipe && after.trim_start().starts_with('#') {
             self.note(Obstacle::Misread);
         }
-        self.is_opening &= binary.op == BinaryOp::And;
-        self.scope(is_pipe, |walker| walker.statement(&binary.left, true));
+        let left = |walker: &mut Self| walker.statement(&binary.left, Place::Leading);
+        match binary.op {
+            BinaryOp::Or => self.forgetting(Binding::Runtime, left),
+            _ => self.scope(is_pipe, left),
+        }
         if is_pipe && self.depth == 0 {
             self.pipe(binary.op_span);
         }
         self.outline(self.slice(binary.op_span));
-        self.scope(binary.op != BinaryOp::And, |walker| walker.statement(&binary.right, true));
+        let place = if is_pipe { Place::AfterPipe } else { Place::AfterAndOr };
+        self.scope(binary.op != BinaryOp::And, |walker| walker.statement(&binary.right, place));
         // As after `&`, the client fills in no variable from here on.
         self.resolves &= binary.op != BinaryOp::Or;
         let redirections = self.redirections(redirects, true);
+        self.redirect_last(redirections);
+    }
+
+    fn redirect_last(&mut self, files: Vec<Redirection<'a>>) {
         if let Some(last) = self.script.parts.last_mut() {
-            last.redirections.extend(redirections);
+            last.redirections.extend(files);
         }
     }
 
@@ -204,14 +236,14 @@ impl<'a, 'h> Walker<'a, 'h> {
     }
 
     /// The client takes `time` for a program, so it becomes the first word of the command that it times.
-    fn timed(&mut self, time: &ast::TimeCommand, timed: &Stmt, is_chained: bool) {
+    fn timed(&mut self, time: &ast::TimeCommand, timed: &Stmt, place: Place) {
         self.script.is_elaborate = true;
         if matches!(timed.command, Command::Compound(CompoundCommand::BraceGroup(_))) {
             // To the client, the brace and the first command are arguments of `time`.
             return self.note(Obstacle::Construct);
         }
         let first = self.script.parts.len();
-        self.statement(timed, is_chained);
+        self.statement(timed, place);
         let start = time.span.start.offset();
         let is_subshell = self.slice(timed.span).starts_with('(');
         if time.posix_format || is_subshell || matches!(timed.command, Command::Compound(_)) {
@@ -228,7 +260,7 @@ impl<'a, 'h> Walker<'a, 'h> {
         }
     }
 
-    fn enclosing(&mut self, statement: &Stmt, walk: impl FnOnce(&mut Self)) {
+    fn enclosing(&mut self, statement: &Stmt, place: Place, walk: impl FnOnce(&mut Self)) {
         let end = statement.redirects.first().map_or(statement.span.end, |first| first.span.start);
         let text = self.source.get(statement.span.start.offset()..end.offset()).unwrap_or_default();
         let text = text.trim_end_matches([';', '&', ' ']);
@@ -238,20 +270,28 @@ impl<'a, 'h> Walker<'a, 'h> {
             _ => ["", text, ""],
         };
         pieces.into_iter().filter(|piece| !piece.is_empty()).for_each(|piece| self.outline(piece));
+        // The span of a group leaves out its brackets.
+        let (before, after) = (
+            &self.source[..offset_in(self.source, text).min(self.source.len())],
+            self.source.get(offset_in(self.source, text).saturating_add(text.len())..).unwrap_or_default(),
+        );
+        let bracketed = before.rfind(pieces[0]).zip(after.find(pieces[2])).filter(|_| !pieces[0].is_empty());
+        self.partless(bracketed.map_or(text, |(start, end)| &self.source[start..=before.len() + text.len() + end]));
         let was_negated = self.is_negated;
         self.is_negated |= statement.negated;
         // The condition of an `if` always runs, so what it sets holds.
         self.inside(!matches!(statement.command, Command::Compound(CompoundCommand::If(_))), walk);
         self.is_negated = was_negated;
         if !statement.redirects.is_empty() {
-            self.note(Obstacle::Redirection);
-            self.redirections(&statement.redirects, true);
+            self.note(if place == Place::AfterPipe { Obstacle::PipedRedirection } else { Obstacle::Redirection });
+            let files = self.redirections(&statement.redirects, true);
+            self.redirect_last(files);
         }
     }
 
     fn construct(&mut self, body: &Stmt) {
         self.note(Obstacle::Construct);
-        self.statement(body, false);
+        self.statement(body, Place::Alone);
     }
 
     fn repeated(&mut self, condition: &StmtSeq, body: &StmtSeq) {
