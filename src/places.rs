@@ -55,7 +55,7 @@ impl Places {
     }
 
     pub fn is_working(&self, path: &str) -> bool {
-        self.working_folders().any(|folder| is_within(path, folder))
+        self.working_folders().any(|folder| is_within(without_private(path), without_private(folder)))
     }
 
     /// The shortest way to write a path that does not depend on the machine.
@@ -67,6 +67,11 @@ impl Places {
             _ => path.to_owned(),
         }
     }
+}
+
+/// On macOS `/tmp` and `/var` are links into `/private`. The client knows that everywhere, though only for working folders.
+fn without_private(path: &str) -> &str {
+    path.strip_prefix("/private").filter(|rest| is_within(rest, "/tmp") || rest.starts_with("/var/")).unwrap_or(path)
 }
 
 /// Resolves `path` against `folder` without looking at the disk. On Windows `C:\a` becomes `/c/a`, as in the client.

@@ -59,8 +59,9 @@ impl PathPattern {
     /// `None` for a pattern that no path matches. `src/**` holds only at the top in a rule that `grants`.
     pub fn new(pattern: &str, grants: bool) -> Option<Self> {
         let pattern = pattern.trim_end().to_lowercase();
+        let pattern = pattern.strip_prefix("./").filter(|rest| rest.starts_with('!')).unwrap_or(&pattern);
         let negated = pattern.starts_with('!');
-        let (anchor, body) = match pattern.as_str() {
+        let (anchor, body) = match pattern {
             text if negated => (Anchor::Working, &text[1..]),
             text if text.starts_with("//") => (Anchor::Root, &text[1..]),
             text if text.starts_with("~/") => (Anchor::Home, &text[1..]),

@@ -151,12 +151,9 @@ impl Judge<'_> {
             None if has_hazard => self.exact_allow(text).allow,
             None => self.spelt_out(Rule::is_allow, text).allow,
         };
-        let is_about_folders = |objection: &Ruling| {
-            matches!(objection.cause, Cause::Check(Check::SeveralFolderChanges | Check::GitElsewhere))
-        };
         // A part that a check stops has the last word only if it is the one part that is not approved.
         let prevails = findings.stopped != 1 || findings.is_merely_unruled;
-        rule.filter(|_| prevails && !findings.objection.as_ref().is_some_and(is_about_folders))
+        rule.filter(|_| prevails && !findings.doubts_folder)
     }
 
     /// The client finds commands in broken syntax and nested backticks that our parser does not.

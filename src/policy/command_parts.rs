@@ -30,6 +30,8 @@ pub(super) struct Findings {
     pub is_merely_unruled: bool,
     /// To the client, that such a part would change a file is a failed check.
     pub has_unapproved_writer: bool,
+    /// Whether a check failed because of a `cd`, which no exact rule makes up for.
+    pub doubts_folder: bool,
     /// Whether a side of a pipe, which is judged as a command of its own, would run and has an `&`.
     pub side_runs_in_background: bool,
     /// Whether only the verdict is wanted, and no approval of a further part can change it.
@@ -159,6 +161,9 @@ impl Judge<'_> {
             findings.is_merely_unruled = !is_checked && !is_writer;
             findings.has_unapproved_writer |= is_writer;
         }
+        findings.doubts_folder |= paths.objection.as_ref().is_some_and(|objection| {
+            matches!(objection.cause, Cause::Check(Check::SeveralFolderChanges | Check::GitElsewhere))
+        });
         keep_first(&mut findings.denial, paths.denial.take());
         keep_first(&mut findings.question, question);
         keep_first(&mut findings.hazard, hazard.map(|hazard| Ruling { overridden: grants.allow, ..hazard }));

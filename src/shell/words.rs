@@ -24,14 +24,15 @@ static IS_PLAIN: [bool; 256] = {
     let mut byte = 0_u8;
     while byte < 128 {
         table[byte as usize] =
-            byte.is_ascii_alphanumeric() || matches!(byte, b'+'..=b'/' | b'_' | b'=' | b':' | b'@' | b'%' | b'^');
+            byte.is_ascii_alphanumeric() || matches!(byte, b'+'..=b'/' | b'_' | b':' | b'@' | b'%' | b'^');
         byte += 1;
     }
     table
 };
 
 fn is_plain(text: &str) -> bool {
-    text.bytes().all(|byte| IS_PLAIN[usize::from(byte)])
+    let is_joining = |at: usize| text[..at].ends_with(|last: char| last.is_ascii_alphanumeric());
+    text.bytes().enumerate().all(|(at, byte)| IS_PLAIN[usize::from(byte)] || byte == b'=' && is_joining(at))
 }
 
 /// A word while it is being read.
@@ -275,6 +276,7 @@ impl<'a> Walker<'a, '_> {
         }
         let value = reading.value.to_mut();
         value.reserve(text.len());
+        let start = value.len();
         let mut chars = text.chars().peekable();
         while let Some(char) = chars.next() {
             match char {
@@ -299,7 +301,9 @@ impl<'a> Walker<'a, '_> {
                     reading.is_glob |= char == '[';
                     self.script.is_elaborate = true;
                 }
-                '~' => self.script.is_elaborate |= !value.ends_with(|last: char| last.is_ascii_alphanumeric()),
+                '~' | '=' | '#' => {
+                    self.script.is_elaborate |= !value[start..].ends_with(|last: char| last.is_ascii_alphanumeric())
+                }
                 _ => {}
             }
             value.push(char);
