@@ -166,7 +166,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         texts: "-f -A --family --query --socket",
     },
     Flags { command: "man", switches: "-a -d -f -h -k -w --all --apropos --whatis", numbers: "", texts: "-s -S" },
-    Flags { command: "xargs", switches: "-r -t -x -0", numbers: "-n -L -P", texts: "-d" },
+    Flags { command: "xargs", switches: "-r -t -x -0", numbers: "-n -L -P", texts: "-d -I" },
     Flags { command: "tput", switches: "-x -V", numbers: "", texts: "-T" },
     Flags {
         command: "tree",

@@ -70,6 +70,11 @@ pub fn is_critical(path: &str, places: &Places) -> bool {
         || is_within(&places.cwd, path)
 }
 
+/// The file that holds the user's login.
+pub fn credentials(places: &Places) -> String {
+    places.resolve("~/.claude/.credentials.json")
+}
+
 /// What may be done without a rule in a folder that the client keeps for itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OwnFolder {

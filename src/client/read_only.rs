@@ -8,7 +8,7 @@ use super::arguments::{has_any, is_flag, is_number, operands, values_of};
 use super::flags::{Flags, READ_ONLY_FLAGS};
 use super::table::Table;
 use super::wrappers::{Wrapping, transparent};
-use crate::shell::Word;
+use crate::shell::{Word, name_length};
 
 /// Read-only with any arguments.
 #[rustfmt::skip]
@@ -64,6 +64,14 @@ pub fn is_read_only(words: &[Word]) -> bool {
         return !arguments.iter().any(|word| word.raw.contains('$'));
     }
     if words.iter().any(|word| word.is_glob) && !TAKE_GLOBS.lists(program) {
+        return false;
+    }
+    // A named variable or a sum passes where any argument does, but no other `$`.
+    let is_named = |word: &Word| {
+        word.text().split('$').skip(1).all(|rest| name_length(rest) > 0 || rest.starts_with("(("))
+            && !word.raw.contains('`')
+    };
+    if arguments.iter().any(|word| word.is_runtime && !(ANY_ARGUMENTS.lists(program) && is_named(word))) {
         return false;
     }
     let texts = || arguments.iter().map(Word::text);
@@ -159,6 +167,7 @@ fn has_harmless_flags(words: &[Word]) -> bool {
         "ss" => operands.iter().all(|operand| is_number(operand)),
         "xargs" => {
             operands.first().is_none_or(|target| XARGS_TARGETS.lists(target))
+                && values_of(arguments, &["-I"]).all(|placeholder| placeholder.text() == "{}")
                 && values_of(arguments, &["-d"]).all(|delimiter| delimiter.text().trim_start_matches('\\').len() == 1)
         }
         _ => true,
@@ -249,5 +258,6 @@ fn could_be_sed_script(file: &str) -> bool {
     let writes = |command: &str| command.starts_with(['w', 'W', 'e']);
     // `s/a/b/w file` writes, and a path can have the same shape.
     let mut flags = file.split('/').skip_while(|name| !name.ends_with('s')).skip(3);
-    file.len() == 1 && "acdeghilnpqrtwxzDGHNP=".contains(file) || writes(file) || flags.any(writes)
+    let first = file.split(' ').next().unwrap_or(file);
+    first.len() == 1 && "acdeghilnpqrtwxzDGHNP=".contains(first) || writes(file) || flags.any(writes)
 }

@@ -35,7 +35,7 @@ const TOOLS: &[(&str, ToolKind, &str, &[&str])] = &[
     ("Grep", ToolKind::Read, "path", &["pattern", "glob", "type", "output_mode", "multiline", "head_limit"]),
     ("Glob", ToolKind::Read, "path", &["pattern"]),
     ("WebFetch", ToolKind::WebFetch, "url", &["prompt"]),
-    ("WebSearch", ToolKind::Other, "query", &["allowed_domains", "blocked_domains"]),
+    ("WebSearch", ToolKind::Other, "query", &["query", "allowed_domains", "blocked_domains"]),
     ("Agent", ToolKind::Agent, "subagent_type",
         &["subagent_type", "model", "description", "prompt", "isolation", "run_in_background", "name", "mode"]),
     ("Skill", ToolKind::Skill, "skill", &["args"]),

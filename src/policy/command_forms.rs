@@ -149,7 +149,10 @@ impl Judge<'_> {
     }
 
     /// The exact rules for one side of a pipe, from which the client has taken any redirection to a file.
-    pub(super) fn side_of_pipe(&mut self, is_of_kind: fn(&Rule) -> bool, side: &str) -> Found {
+    pub(super) fn side_of_pipe(&mut self, is_of_kind: fn(&Rule) -> bool, mut side: &str) -> Found {
+        while let Some((_, rest)) = side.strip_prefix('#').and_then(|comment| comment.split_once('\n')) {
+            side = rest.trim_start();
+        }
         let has_file = |at: usize| !side[at + 1..].starts_with('&') && !side[at..].contains(['"', '\'']);
         let is_cut = || side.match_indices('>').any(|(at, _)| has_file(at));
         if self.policy.index.naming(side).is_empty() || is_cut() {

@@ -3,9 +3,11 @@
 use super::command_paths::{PathRuling, Use, glob_base, is_unresolvable};
 use super::moves::Moves;
 use super::{Check, Judge};
-use crate::client::arguments::is_flag;
+use crate::client::arguments::{is_flag, operands};
 use crate::client::file_commands::{self, Access};
+use crate::client::protected;
 use crate::client::wrappers::file_name;
+use crate::places::is_within;
 use crate::rule::Behavior;
 use crate::shell::{Part, Word};
 
@@ -16,6 +18,7 @@ impl Judge<'_> {
         {
             return self.destination(part, arguments, moves, ruling);
         }
+        self.relinking(words, moves, ruling);
         let Some((access, paths)) = file_commands::paths(words) else { return };
         let (program, arguments) = (file_commands::checked_name(&words[0]), &words[1..]);
         let copies = matches!(program, "cp" | "mv");
@@ -61,6 +64,22 @@ impl Judge<'_> {
         }
         if reads_here {
             self.deny_path(".", access, moves, ruling);
+        }
+    }
+
+    /// Moving or linking the login, or a folder above it, would open a way to write to it.
+    fn relinking(&self, words: &[Word], moves: &Moves, ruling: &mut PathRuling) {
+        let Some((_, arguments)) = words.split_first().filter(|(program, _)| matches!(program.text(), "ln" | "mv"))
+        else {
+            return;
+        };
+        let places = self.query.places;
+        let (credentials, paths) = (protected::credentials(places), operands(arguments, &[]));
+        for (at, path) in paths.iter().enumerate() {
+            let resolved = places.resolve_from(moves.start(places), path.text());
+            if resolved == credentials || at + 1 < paths.len() && is_within(&credentials, &resolved) {
+                ruling.object(Check::Protected, path.text());
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use super::moves::{Moves, is_left_out};
 use super::{Approval, Cause, Check, Detail, Found, Judge, PartDecision};
 use crate::client::file_commands::{self, ACCEPTED_EDITS};
 use crate::client::wrappers::{checked_command, plainly_wrapped};
-use crate::client::{hazards, read_only};
+use crate::client::{hazards, read_only, variables};
 use crate::rule::{Rule, RuleId};
 use crate::shell::{Given, Part, Script, Word};
 
@@ -204,15 +204,18 @@ impl Judge<'_> {
             Some((sed, arguments)) if sed.text() == "sed" => {
                 read_only::sed_substitutes(arguments) || read_only::sed_prints_lines(arguments)
             }
+            Some((touch, arguments)) if touch.text() == "touch" => {
+                !arguments.iter().any(|it| it.text().starts_with('-'))
+            }
             other => other.is_some_and(|(program, _)| ACCEPTED_EDITS.lists(program.text())),
         };
         let approval = if is_left_out(part, self.query.places) {
             return Cause::BuiltIn(Approval::ReadOnly);
-        } else if part.assignments > 0 {
+        } else if !part.words[..part.assignments].iter().all(|word| variables::is_harmless_prefix(word.raw)) {
             return Cause::NoRule;
         } else if read_only::is_read_only(words) && !self.reads_blindly(words) {
             Approval::ReadOnly
-        } else if self.accepts_edits() && is_edit() {
+        } else if self.accepts_edits() && is_edit() && !part.text.contains("<<<") {
             Approval::AcceptedEdit
         } else {
             return Cause::NoRule;

@@ -97,6 +97,8 @@ pub enum Check {
     LinkOutside,
     Protected,
     Critical,
+    /// A file tool writes to the file that holds the login.
+    Credentials,
     /// `blockReadsOutsideWorkingDirectories` or its twin for writes.
     BlockedOutside,
     Suspended,

@@ -1,14 +1,14 @@
 //! Decides calls of the file tools, and single paths for the commands that name them.
 
 use super::decision::Ruling;
-use super::{Approval, Cause, Check, Found, Judge, links};
+use super::{Approval, Cause, Check, Found, Judge, glob_base, links};
 use crate::call::Call;
 use crate::client::file_commands::Access;
 use crate::client::modes::Mode;
 use crate::client::protected::{self, OwnFolder};
 use crate::client::tools::ToolKind;
 use crate::limits;
-use crate::places::lower;
+use crate::places::{join, lower};
 use crate::rule::{Pattern, RuleId};
 
 /// An absolute path, and where it leads if it goes through a link.
@@ -66,10 +66,8 @@ impl Judge<'_> {
         }
         let mut path = self.query.places.resolve(path);
         if call.tool == "Glob" {
-            path = self
-                .query
-                .places
-                .resolve_from(&path, super::command_paths::glob_base(call.field("pattern").unwrap_or("*")));
+            let pattern = call.field("pattern").filter(|it| it.starts_with('/') || call.subject().is_none());
+            path = join(&path, searched_folder(pattern.unwrap_or_default()));
         }
         let target = self.target(path);
         let is_inside = self.is_inside(&target);
@@ -123,6 +121,11 @@ impl Judge<'_> {
         let is_own = protected::own_folder(&target.path, self.query.places) == Some(OwnFolder::Writable);
         if found.deny.is_none() && !is_inside && !is_own && self.policy.context.switches.block_writes_outside {
             Ruling::check(Check::BlockedOutside)
+        } else if found.deny.is_none()
+            && target.path.ends_with("/.credentials.json")
+            && target.path == protected::credentials(self.query.places)
+        {
+            Ruling::check(Check::Credentials)
         } else if let Some(rule) = found.restriction() {
             Ruling::rule(rule)
         } else if is_own {
@@ -139,4 +142,13 @@ impl Judge<'_> {
             found.ruling(if self.matches.is_empty() { Cause::NoRule } else { Cause::Check(Check::WriteOutside) })
         }
     }
+}
+
+/// The folder that the client reads off the start of a Glob pattern.
+fn searched_folder(pattern: &str) -> &str {
+    let folder = match glob_base(pattern) {
+        whole if whole == pattern => pattern.rfind('/').map_or(".", |slash| &pattern[..slash.max(1)]),
+        folder => folder,
+    };
+    if pattern.starts_with("./") { "." } else { folder }
 }

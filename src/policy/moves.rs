@@ -52,7 +52,11 @@ impl Moves {
         let is_plain_read = |part: &Part| {
             is_read_only(part.command())
                 && part.redirections.iter().all(|it| !it.writes)
-                && !part.words.iter().any(|word| word.is_glob)
+                && !part
+                    .words
+                    .iter()
+                    .any(|word| word.is_glob || word.text().starts_with('=') || word.text().contains("=="))
+                && part.words[0].text() != "xargs"
         };
         let only_reads = || !moves.leaves && cd.words[1].raw == folder && parts.iter().all(is_plain_read);
         moves.is_lost = !moves.is_followed && !only_reads();

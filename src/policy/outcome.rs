@@ -25,6 +25,7 @@ pub(super) fn outcome(
     Some(match cause {
         Cause::BuiltIn(_) if has_classifier && matches!(kind, ToolKind::Agent | ToolKind::Skill) => Outcome::Classifier,
         Cause::BuiltIn(_) => Outcome::Allow,
+        Cause::Check(Check::Credentials) => Outcome::Deny,
         Cause::Check(Check::BlockedOutside) if !kind.is_shell() => Outcome::Deny,
         Cause::Check(Check::Critical | Check::Elaborate) if has_classifier => Outcome::Deny,
         Cause::Check(Check::Critical | Check::BlockedOutside | Check::PlanMode | Check::Interactive) => prompt,

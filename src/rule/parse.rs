@@ -97,7 +97,8 @@ fn tool(name: &str) -> Wildcard {
 fn parameter(tool: &str, content: &str) -> Option<Parameter> {
     let (name, value) = content.split_once(':')?;
     let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let is_field = is_name && tools::may_have_parameter(tool, name);
+    // The client skips a WebSearch rule with a star.
+    let is_field = is_name && tools::may_have_parameter(tool, name) && !(tool == "WebSearch" && value.contains('*'));
     is_field.then(|| Parameter { name: name.to_owned(), value: Wildcard::new(value.trim()) })
 }
 
@@ -123,10 +124,10 @@ fn pattern(name: &str, content: Option<&str>, behavior: Behavior) -> Result<Patt
     match kind {
         ToolKind::Mcp => Err(Defect::PatternOnMcp),
         _ if content == "*" => Ok(Pattern::Any { starred: true }),
-        _ if names_subject && kind != ToolKind::Agent => Err(Defect::SubjectAsParameter),
+        _ if names_subject && kind != ToolKind::Agent && name != "WebSearch" => Err(Defect::SubjectAsParameter),
         ToolKind::Bash | ToolKind::PowerShell => command(content, kind),
+        ToolKind::Read | ToolKind::Edit if content.contains(":*") && name != "Grep" => Err(Defect::PrefixOnPath),
         ToolKind::Read | ToolKind::Edit if name != "Read" && name != "Edit" => Err(Defect::PathOnOtherTool),
-        ToolKind::Read | ToolKind::Edit if content.contains(":*") => Err(Defect::PrefixOnPath),
         ToolKind::Read | ToolKind::Edit => {
             PathPattern::new(content, grants).map(Pattern::Path).ok_or(Defect::ImpossiblePath)
         }

@@ -50,6 +50,7 @@ impl<'a> Walker<'a, '_> {
             || words.last().is_some_and(|it| it.raw.len() > 2 && it.raw.starts_with('{') && it.raw.ends_with('}'));
         let is_evaluated = |word: &Word| word.raw.split('=').next().is_some_and(variables::is_evaluated);
         let is_odd = match program {
+            Some("[" | "[[") if end > words_end => true,
             Some("[" | "[[") if place == Place::AfterPipe && !redirects.is_empty() => {
                 self.note(Obstacle::PipedRedirection);
                 false

@@ -291,6 +291,8 @@ impl<'a> Walker<'a, '_> {
                     }
                     None => {}
                 },
+                // zsh reads these as flags of an expansion.
+                '$' if is_quoted && matches!(chars.peek(), Some('+' | '^' | '=' | '~')) => self.note(Obstacle::Quoting),
                 '$' if is_quoted => {
                     self.script.is_elaborate |= chars.peek().is_some_and(|next| !matches!(next, ' ' | '|' | ')'))
                 }
