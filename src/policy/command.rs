@@ -145,6 +145,7 @@ impl Judge<'_> {
         let rule = match script.obstacle {
             Some(obstacle) if obstacle.bars_exact_rules() => None,
             _ if text.ends_with("&&") || text.ends_with('|') => None,
+            Some(Obstacle::QuotedComment) => self.exact_allow(text).allow,
             Some(_) => return self.exact_allow(text).allow,
             // The sides of a pipe are judged as commands of their own.
             None if script.has_pipe => None,

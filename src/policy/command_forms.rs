@@ -91,9 +91,12 @@ impl Judge<'_> {
         if script.has_pipe || (is_checked || !script.is_rebuilt()) && !script.parts.is_empty() {
             found = script.partless.iter().fold(found, |found, piece| found.and(self.restricting(piece)));
         }
-        if script.is_rebuilt() && script.is_elaborate && (script.has_pipe || is_checked) {
-            let with_variables = script.parts.iter().filter(|part| part.text.contains('$'));
-            found = with_variables.fold(found, |found, part| found.and(self.restrictions(part, false)));
+        if script.is_rebuilt() && (script.has_pipe || is_checked) {
+            let respelt = script
+                .parts
+                .iter()
+                .filter(|part| scan::any(part.text, |byte| (byte == b'$') | is_checked & (byte == b'\n')));
+            found = respelt.fold(found, |found, part| found.and(self.restrictions(part, false)));
         }
         if script.has_message && (script.has_pipe || is_checked || !script.is_rebuilt()) {
             found = found.and(self.restricting("cat"));

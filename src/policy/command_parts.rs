@@ -205,7 +205,7 @@ impl Judge<'_> {
                 read_only::sed_substitutes(arguments) || read_only::sed_prints_lines(arguments)
             }
             Some((touch, arguments)) if touch.text() == "touch" => {
-                !arguments.iter().any(|it| it.text().starts_with('-'))
+                !arguments.iter().any(|it| it.text().starts_with('-')) && !part.text.contains("<<<")
             }
             other => other.is_some_and(|(program, _)| ACCEPTED_EDITS.lists(program.text())),
         };
@@ -215,7 +215,7 @@ impl Judge<'_> {
             return Cause::NoRule;
         } else if read_only::is_read_only(words) && !self.reads_blindly(words) {
             Approval::ReadOnly
-        } else if self.accepts_edits() && is_edit() && !part.text.contains("<<<") {
+        } else if self.accepts_edits() && is_edit() {
             Approval::AcceptedEdit
         } else {
             return Cause::NoRule;

@@ -28,6 +28,11 @@ impl Bindings {
         self.by_name.get(name)
     }
 
+    /// The client does so at an `&`.
+    pub fn forget_all(&mut self) {
+        self.by_name = FxHashMap::default();
+    }
+
     pub fn set(&mut self, name: &str, binding: Binding) {
         self.recent.push(name.to_owned());
         self.by_name.insert(name.to_owned(), binding);

@@ -115,8 +115,7 @@ impl<'a, 'h> Walker<'a, 'h> {
                 Some(ast::StmtTerminator::Background(_)) => {
                     self.note(if self.depth == 0 { Obstacle::Background } else { Obstacle::Construct });
                     self.script.has_background = true;
-                    // The client fills in no variable after an `&`.
-                    self.resolves = false;
+                    self.variables.forget_all();
                     self.script.parts.last_mut().into_iter().for_each(|last| last.is_background = true);
                     self.outline("&");
                 }
@@ -210,7 +209,7 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.outline(self.slice(binary.op_span));
         let place = if is_pipe { Place::AfterPipe } else { Place::AfterAndOr };
         self.scope(binary.op != BinaryOp::And, |walker| walker.statement(&binary.right, place));
-        // As after `&`, the client fills in no variable from here on.
+        // The client fills in no variable from here on.
         self.resolves &= binary.op != BinaryOp::Or;
         let redirections = self.redirections(redirects, true);
         self.redirect_last(redirections);
