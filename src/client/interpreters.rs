@@ -35,16 +35,16 @@ pub fn is_suspended(pattern: &CommandPattern) -> bool {
         // The star is in the program's name.
         let stem = without_version(program);
         let could_be = |name: &&str| !name.contains(' ') && name.starts_with(stem);
-        return (!program.is_empty() || head.is_empty())
+        return (!program.is_empty() || could_hold_interpreter(first))
             && [RUN_CODE, LAUNCHERS, UNBOUNDED].concat().iter().any(could_be);
     }
     let arguments =
         if program == "timeout" { arguments.split_once(' ').map_or("", |(_, rest)| rest) } else { arguments };
     let command = format!("{} {arguments}", without_version(program));
     let is_named =
-        |name: &&str| [program, " ", arguments].concat().strip_prefix(name).is_some_and(|rest| rest.starts_with(' '));
-    let is_open = arguments.is_empty() || pattern.shape.stars() > 0;
-    if UNBOUNDED.contains(&program) || is_open && LAUNCHERS.iter().any(is_named) {
+        |name: &&str| command.strip_prefix(name).is_some_and(|rest| rest.starts_with(' ')) || *name == program;
+    let is_open = arguments.is_empty() || arguments.starts_with('-') || pattern.shape.stars() > 0;
+    if UNBOUNDED.iter().any(is_named) || is_open && LAUNCHERS.iter().any(is_named) {
         return true;
     }
     RUN_CODE.iter().filter_map(|name| command.strip_prefix(name)).any(|rest| match rest.strip_prefix(' ') {
@@ -56,6 +56,13 @@ pub fn is_suspended(pattern: &CommandPattern) -> bool {
             pattern.shape.stars() > 0 && options.starts_with('-') && !is_module
         }
     })
+}
+
+/// A whole tree, or a folder that programs are installed in. A project's own `bin/` is neither.
+fn could_hold_interpreter(folder: &str) -> bool {
+    matches!(folder, "" | "./" | "../" | "/" | "~/" | "/usr/")
+        || folder.starts_with(['/', '~']) && folder.ends_with("bin/")
+        || ["venv/bin/", "venv/scripts/", "node_modules/.bin/"].iter().any(|end| folder.ends_with(end))
 }
 
 /// `python -c …`, `node -e …`

@@ -16,6 +16,7 @@ mod parsed;
 mod path_rules;
 mod reason;
 mod rule_index;
+mod spellings;
 
 use std::sync::OnceLock;
 

@@ -3,6 +3,8 @@
 mod bindings;
 mod commands;
 mod completion;
+mod compounds;
+mod messages;
 mod obstacle;
 mod parts;
 mod redirections;

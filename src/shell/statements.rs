@@ -27,11 +27,11 @@ pub(super) struct Walker<'a, 'h> {
     pub resolves: bool,
     pub has_resolved: bool,
     /// How many compound commands and substitutions enclose the current statement.
-    depth: usize,
+    pub depth: usize,
     /// Whether nothing but assignments has come so far.
     pub is_opening: bool,
     /// Whether a `!` stands before the current statement, or one around it.
-    is_negated: bool,
+    pub is_negated: bool,
     /// Newlines inside words; any other separates or continues commands.
     pub quoted_newlines: usize,
 }
@@ -95,12 +95,12 @@ impl<'a, 'h> Walker<'a, 'h> {
         }
     }
 
-    fn sequence(&mut self, sequence: &StmtSeq) {
+    pub fn sequence(&mut self, sequence: &StmtSeq) {
         self.statements(sequence, false);
     }
 
     /// With `are_apart`, no statement sees the variables that another sets.
-    fn statements(&mut self, sequence: &StmtSeq, are_apart: bool) {
+    pub fn statements(&mut self, sequence: &StmtSeq, are_apart: bool) {
         self.script.is_elaborate |= !sequence.leading_comments.is_empty() || !sequence.trailing_comments.is_empty();
         for statement in &sequence.stmts {
             let is_background = matches!(statement.terminator, Some(ast::StmtTerminator::Background(_)));
@@ -129,7 +129,7 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.inside(true, |walker| walker.sequence(sequence));
     }
 
-    fn inside(&mut self, is_apart: bool, walk: impl FnOnce(&mut Self)) {
+    pub fn inside(&mut self, is_apart: bool, walk: impl FnOnce(&mut Self)) {
         self.script.is_elaborate = true;
         self.depth += 1;
         self.script.depth = self.script.depth.max(self.depth);
@@ -137,7 +137,7 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.depth -= 1;
     }
 
-    fn statement(&mut self, statement: &Stmt, place: Place) {
+    pub fn statement(&mut self, statement: &Stmt, place: Place) {
         self.script.is_elaborate |=
             statement.negated || statement.inline_comment.is_some() || !statement.leading_comments.is_empty();
         let (words, assignments, span) = match &statement.command {
@@ -215,7 +215,7 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.redirect_last(redirections);
     }
 
-    fn redirect_last(&mut self, files: Vec<Redirection<'a>>) {
+    pub fn redirect_last(&mut self, files: Vec<Redirection<'a>>) {
         if let Some(last) = self.script.parts.last_mut() {
             last.redirections.extend(files);
         }
@@ -258,85 +258,4 @@ impl<'a, 'h> Walker<'a, 'h> {
             part.assignments = 0;
         }
     }
-
-    fn enclosing(&mut self, statement: &Stmt, place: Place, walk: impl FnOnce(&mut Self)) {
-        let end = statement.redirects.first().map_or(statement.span.end, |first| first.span.start);
-        let text = self.source.get(statement.span.start.offset()..end.offset()).unwrap_or_default();
-        let text = text.trim_end_matches([';', '&', ' ']);
-        let pieces = match statement.command {
-            Command::Compound(CompoundCommand::Subshell(_)) => ["(", text, ")"],
-            Command::Compound(CompoundCommand::BraceGroup(_)) => ["{", text, "}"],
-            _ => ["", text, ""],
-        };
-        pieces.into_iter().filter(|piece| !piece.is_empty()).for_each(|piece| self.outline(piece));
-        // The span of a group leaves out its brackets.
-        let (before, after) = (
-            &self.source[..offset_in(self.source, text).min(self.source.len())],
-            self.source.get(offset_in(self.source, text).saturating_add(text.len())..).unwrap_or_default(),
-        );
-        let bracketed = before.rfind(pieces[0]).zip(after.find(pieces[2])).filter(|_| !pieces[0].is_empty());
-        self.partless(bracketed.map_or(text, |(start, end)| &self.source[start..=before.len() + text.len() + end]));
-        let was_negated = self.is_negated;
-        self.is_negated |= statement.negated;
-        // The condition of an `if` always runs, so what it sets holds.
-        self.inside(!matches!(statement.command, Command::Compound(CompoundCommand::If(_))), walk);
-        self.is_negated = was_negated;
-        if !statement.redirects.is_empty() {
-            self.note(if place == Place::AfterPipe { Obstacle::PipedRedirection } else { Obstacle::Redirection });
-            let files = self.redirections(&statement.redirects, true);
-            self.redirect_last(files);
-        }
-    }
-
-    fn construct(&mut self, body: &Stmt) {
-        self.note(Obstacle::Construct);
-        self.statement(body, Place::Alone);
-    }
-
-    fn repeated(&mut self, condition: &StmtSeq, body: &StmtSeq) {
-        self.guarded(|walker| [condition, body].into_iter().for_each(|list| walker.sequence(list)));
-    }
-
-    fn compound(&mut self, compound: &CompoundCommand, text: &str) {
-        let mut bodies: Vec<&StmtSeq> = Vec::new();
-        let mut obstacle = None;
-        match compound {
-            CompoundCommand::If(test) => {
-                self.guarded(|walker| walker.sequence(&test.condition));
-                self.statements(&test.then_branch, true);
-                let others = test.elif_branches.iter().flat_map(|(condition, branch)| [condition, branch]);
-                self.scope(true, |walker| others.chain(&test.else_branch).for_each(|body| walker.sequence(body)));
-            }
-            CompoundCommand::While(repeat) => self.repeated(&repeat.condition, &repeat.body),
-            CompoundCommand::Until(repeat) => self.repeated(&repeat.condition, &repeat.body),
-            CompoundCommand::For(each) => {
-                each.words.iter().flatten().for_each(|item| drop(self.value(item)));
-                for name in each.targets.iter().filter_map(|target| target.name.as_ref()) {
-                    self.guarded(|walker| walker.bind(name.as_str(), Binding::Unknown));
-                }
-                bodies.push(&each.body);
-            }
-            CompoundCommand::Subshell(body) if is_odd_list(body, text) || self.is_negated && self.depth > 1 => {
-                (bodies, obstacle) = (vec![body], Some(Obstacle::Construct))
-            }
-            CompoundCommand::Subshell(body) => (bodies, obstacle) = (vec![body], Some(Obstacle::Subshell)),
-            CompoundCommand::BraceGroup(body) => (bodies, obstacle) = (vec![body], Some(Obstacle::Construct)),
-            CompoundCommand::ArithmeticFor(each) => (bodies, obstacle) = (vec![&each.body], Some(Obstacle::Construct)),
-            CompoundCommand::Select(select) => (bodies, obstacle) = (vec![&select.body], Some(Obstacle::Construct)),
-            CompoundCommand::Case(case) => {
-                self.word(&case.word);
-                (bodies, obstacle) = (case.cases.iter().map(|item| &item.body).collect(), Some(Obstacle::Construct));
-            }
-            // The rest hold no command that the client's rules see.
-            _ => obstacle = Some(Obstacle::Construct),
-        }
-        obstacle.into_iter().for_each(|obstacle| self.note(obstacle));
-        bodies.into_iter().for_each(|body| self.sequence(body));
-    }
-}
-
-/// In a subshell or substitution the client knows line ends between commands, but no `;`, `&` or opening comment.
-pub(super) fn is_odd_list(list: &StmtSeq, text: &str) -> bool {
-    list.stmts.iter().any(|statement| statement.terminator.is_some())
-        || text.trim_start_matches(['!', ' ', '$', '(', '`']).trim_start().starts_with('#')
 }

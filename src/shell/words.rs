@@ -3,20 +3,19 @@
 use std::borrow::Cow;
 
 use shuck_ast as ast;
-use shuck_ast::{BourneParameterExpansion, CommandSubstitutionSyntax, WordPart, WordPartNode};
+use shuck_ast::{BourneParameterExpansion, WordPart, WordPartNode};
 
 use super::bindings::Binding;
-use super::statements::{Walker, is_odd_list};
+use super::compounds::is_odd_list;
+use super::messages::HIDDEN_MESSAGE;
+use super::statements::Walker;
 use super::{Obstacle, Word};
 use crate::client::arguments::is_number;
-use crate::client::{hazards, variables};
+use crate::client::variables;
 use crate::source::offset_in;
 
 /// The least literal text that must stand beside a value that is only known when the command runs.
 const LITERAL_BESIDE_RUNTIME: usize = 2;
-
-/// The client puts a line end and a name with underscores in its place.
-const HIDDEN_MESSAGE: &str = "\n_\u{fffd}_";
 
 /// The bytes that mean nothing but themselves, to the shell and to the client.
 static IS_PLAIN: [bool; 256] = {
@@ -71,51 +70,6 @@ impl<'a> Walker<'a, '_> {
         let may_vanish = reading.is_runtime
             && matches!(&word.parts[..], [only] if raw.starts_with(['$', '`']) && !matches!(only.kind, WordPart::Literal(_) | WordPart::SingleQuoted { .. } | WordPart::DoubleQuoted { .. }));
         Word { raw, value: reading.value, is_glob: reading.is_glob, is_runtime: reading.is_runtime, may_vanish }
-    }
-
-    /// A word of a command.
-    pub(super) fn argument(&mut self, word: &ast::Word, previous: Option<&Word>) -> Word<'a> {
-        if let [WordPartNode { kind: WordPart::DoubleQuoted { parts, .. }, .. }] = &word.parts[..]
-            && let [only] = &parts[..]
-            && let Some(message) = self.message(only)
-        {
-            let follows_flag = previous.is_some_and(|previous| previous.text().starts_with('-'));
-            if !follows_flag && !message.contains('\n') {
-                self.note(Obstacle::Substitution);
-            }
-        }
-        self.word(word)
-    }
-
-    /// The text in the usual way to pass a long message: `$(cat <<'EOF' … EOF)`.
-    fn message(&self, part: &WordPartNode) -> Option<&'a str> {
-        let WordPart::CommandSubstitution { body, syntax: CommandSubstitutionSyntax::DollarParen } = &part.kind else {
-            return None;
-        };
-        let [ast::Stmt { command: ast::Command::Simple(cat), redirects, .. }] = &body.stmts[..] else { return None };
-        let [redirect] = &redirects[..] else { return None };
-        let heredoc = redirect.heredoc().filter(|heredoc| {
-            heredoc.delimiter.quoted && !heredoc.delimiter.strip_tabs && !self.could_end_early(heredoc)
-        })?;
-        (self.slice(cat.name.span) == "cat" && cat.args.is_empty())
-            .then(|| self.slice(heredoc.body.span).trim_end_matches('\n'))
-    }
-
-    /// Rules do not see a message of several lines.
-    fn read_message(&mut self, message: &'a str, reading: &mut Reading<'a>) {
-        self.script.is_elaborate = true;
-        self.script.has_message = true;
-        let undashed = message.trim_start_matches('-');
-        let is_flag =
-            undashed.len() < message.len() && undashed.starts_with(|first: char| first.is_ascii_alphanumeric());
-        // The client cannot rule out that the text is an awk program.
-        if is_flag || hazards::awk_runs_code(message) || hazards::names_environment(message) {
-            self.note(Obstacle::Substitution);
-        }
-        let is_hidden = message.contains('\n');
-        reading.is_runtime |= is_hidden;
-        reading.literal_chars += LITERAL_BESIDE_RUNTIME;
-        reading.value += if is_hidden { HIDDEN_MESSAGE } else { message };
     }
 
     /// The right side of an assignment, or an item of a `for`: here a lone substitution or variable may stand unquoted.
@@ -223,11 +177,10 @@ impl<'a> Walker<'a, '_> {
         for part in parts {
             match self.message(part) {
                 Some(message) => {
-                    let after = self.source.get(part.span.end.offset() + 1..).unwrap_or_default();
-                    if parts.len() > 1 || after.starts_with(|next: char| !" \t\n;&|)<>".contains(next)) {
-                        self.note(Obstacle::JoinedMessage);
-                    }
-                    self.read_message(message, reading);
+                    let is_hidden = self.note_message(message, part, parts.len() == 1);
+                    reading.is_runtime |= is_hidden;
+                    reading.literal_chars += LITERAL_BESIDE_RUNTIME;
+                    reading.value += if is_hidden { HIDDEN_MESSAGE } else { message };
                 }
                 None => self.piece(part, true, reading),
             }
