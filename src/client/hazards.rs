@@ -155,7 +155,13 @@ fn has_letter_before(word: &str, letters: &[char], ends: &[char]) -> bool {
 
 pub fn awk_runs_code(script: &str) -> bool {
     let is_word = |char: char| char.is_ascii_alphanumeric() || char == '_';
-    let pipes = script.split('|').skip(1).map(|after| after.trim_start_matches(['&', ' ', '\t', '\n']));
+    let mut pipes = memchr::memchr_iter(b'|', script.as_bytes())
+        .filter(|&at| !script[..at].ends_with('|') && !script[at + 1..].starts_with('|'))
+        .filter_map(|at| script[at + 1..].split('|').next());
+    let is_to_command = |after: &str| {
+        after.trim_start_matches(['&', ' ', '\t', '\n']).starts_with("getline")
+            || after.matches(['"', ';', '{', '}', '/', '#', '%']).next() == Some("\"")
+    };
     let mut calls = script.match_indices('(').map(|(at, _)| script[..at].trim_end()).map(|before| {
         let start = before.trim_end_matches(is_word);
         (start, &before[start.len()..])
@@ -163,7 +169,7 @@ pub fn awk_runs_code(script: &str) -> bool {
     // `@name(` calls the function that a variable names.
     let is_indirect =
         |start: &str, name: &str| start.ends_with('@') && name.starts_with(|first: char| !first.is_ascii_digit());
-    { pipes }.any(|after| after.starts_with('"') || after.starts_with("getline"))
+    pipes.any(is_to_command)
         || calls.any(|(start, name)| matches!(name, "system" | "extension") || is_indirect(start, name))
         || script.contains("@load")
         || script.contains("@include")

@@ -136,7 +136,9 @@ fn glued_file<'w>(program: &str, flag: &'w str) -> Option<&'w str> {
 /// All words from the first operand on, flags too.
 fn from_first_operand<'w>(mut rest: &'w [Word], value_flags: &[&str]) -> impl Iterator<Item = PathArgument<'w>> {
     while let Some(flag) = rest.first().map(Word::text).filter(|word| is_flag(word)) {
-        rest = rest.get(1 + usize::from(lists(value_flags, flag))..).unwrap_or_default();
+        let is_value_letter = |letter: u8| value_flags.iter().any(|it| it.as_bytes() == [b'-', letter]);
+        let ends_in_value = is_bundle(flag) && flag.bytes().position(is_value_letter) == Some(flag.len() - 1);
+        rest = rest.get(1 + usize::from(ends_in_value || lists(value_flags, flag))..).unwrap_or_default();
         if flag == "--" {
             break;
         }

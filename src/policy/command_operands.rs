@@ -78,7 +78,7 @@ impl Judge<'_> {
         for (at, path) in paths.iter().enumerate() {
             let resolved = places.resolve_from(moves.start(places), path.text());
             if resolved == credentials || at + 1 < paths.len() && is_within(&credentials, &resolved) {
-                ruling.object(Check::Protected, path.text());
+                ruling.object(Check::Credentials, path.text());
             }
         }
     }

@@ -182,11 +182,7 @@ impl Judge<'_> {
             Cause::Rule => {}
             Cause::BuiltIn(kind) if findings.approval != Some(Approval::AcceptedEdit) => findings.approval = Some(kind),
             Cause::BuiltIn(_) => {}
-            _ if findings
-                .unapproved
-                .as_ref()
-                .is_none_or(|noted| noted.cause != Cause::NoRule && approval.cause == Cause::NoRule) =>
-            {
+            cause if findings.unapproved.as_ref().is_none_or(|noted| lack(cause) > lack(noted.cause)) => {
                 findings.unapproved = Some(self.about_part(approval, part, script));
             }
             _ => {}
@@ -221,6 +217,15 @@ impl Judge<'_> {
             return Cause::NoRule;
         };
         if script.is_elaborate { Cause::Check(Check::Elaborate) } else { Cause::BuiltIn(approval) }
+    }
+}
+
+/// How far a part is from approval.
+fn lack(cause: Cause) -> u8 {
+    match cause {
+        Cause::Check(Check::Elaborate) => 0,
+        Cause::NoRule => 2,
+        _ => 1,
     }
 }
 

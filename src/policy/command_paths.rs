@@ -36,7 +36,10 @@ pub(super) fn gravity(ruling: &Ruling) -> u8 {
         super::Cause::Check(Check::Critical) => 3,
         super::Cause::Check(Check::BlockedOutside) => 2,
         super::Cause::Check(
-            Check::Protected | Check::LinkOutside | Check::Shell(crate::shell::Obstacle::Background),
+            Check::Protected
+            | Check::Credentials
+            | Check::LinkOutside
+            | Check::Shell(crate::shell::Obstacle::Background),
         ) => 1,
         _ => 0,
     }

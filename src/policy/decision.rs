@@ -97,7 +97,7 @@ pub enum Check {
     LinkOutside,
     Protected,
     Critical,
-    /// A file tool writes to the file that holds the login.
+    /// A write to the file that holds the login, or a move or link that leads to it.
     Credentials,
     /// `blockReadsOutsideWorkingDirectories` or its twin for writes.
     BlockedOutside,

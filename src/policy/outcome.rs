@@ -25,8 +25,8 @@ pub(super) fn outcome(
     Some(match cause {
         Cause::BuiltIn(_) if has_classifier && matches!(kind, ToolKind::Agent | ToolKind::Skill) => Outcome::Classifier,
         Cause::BuiltIn(_) => Outcome::Allow,
-        Cause::Check(Check::Credentials) => Outcome::Deny,
-        Cause::Check(Check::BlockedOutside) if !kind.is_shell() => Outcome::Deny,
+        Cause::Check(Check::BlockedOutside | Check::Credentials) if !kind.is_shell() => Outcome::Deny,
+        Cause::Check(Check::Credentials) if mode != Mode::BypassPermissions => prompt,
         Cause::Check(Check::Critical | Check::Elaborate) if has_classifier => Outcome::Deny,
         Cause::Check(Check::Critical | Check::BlockedOutside | Check::PlanMode | Check::Interactive) => prompt,
         _ if mode == Mode::BypassPermissions || has_classifier && kind == ToolKind::Read => Outcome::Allow,

@@ -66,7 +66,7 @@ impl Check {
             Self::LinkOutside => "a write through a link out of the working folders needs Edit rules for both ends",
             Self::Protected => "no allow rule approves a write to a protected path",
             Self::Critical => "no rule approves the removal of a critical path",
-            Self::Credentials => "the client never lets its tools write its login",
+            Self::Credentials => "no rule opens a way to write the client's login",
             Self::BlockedOutside => "the settings block access outside the working folders",
             Self::Suspended => "the classifier's modes set aside rules that can run any code",
             Self::PlanMode => "plan mode asks before anything that may change something",

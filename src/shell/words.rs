@@ -130,7 +130,7 @@ impl<'a> Walker<'a, '_> {
                 if !is_lost {
                     self.nested(body);
                 }
-                let is_doubtful = is_lost || has_in_backticks(&["\\$", "\\`", "<<", "$("]);
+                let is_doubtful = is_lost || has_in_backticks(&["\\$", "\\`", "<<", "$(", "| [", "& [", "; ["]);
                 (!is_quoted || is_doubtful || is_odd_list(body, raw)).then_some(Obstacle::Substitution)
             }
             WordPart::ProcessSubstitution { body, .. } => {
