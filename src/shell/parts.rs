@@ -5,6 +5,7 @@ use shuck_ast::{Redirect, RedirectKind, Span};
 use super::statements::{Place, Walker};
 use super::{Obstacle, Part, Word};
 use crate::client::variables;
+use crate::limits;
 use crate::source::offset_in;
 
 const DECLARERS: &[&str] = &["export", "declare", "local", "readonly", "typeset"];
@@ -72,9 +73,10 @@ impl<'a> Walker<'a, '_> {
             self.outline(text);
         }
         if program.is_none() && redirects.is_empty() {
-            words.iter().for_each(|word| {
-                self.partless(self.source.get(offset_in(self.source, word.raw)..words_end).unwrap_or_default())
-            });
+            // Deny rules look past leading assignments, each of which costs a pass over the rest.
+            for word in words.iter().take(limits::NESTING) {
+                self.partless(self.source.get(offset_in(self.source, word.raw)..words_end).unwrap_or_default());
+            }
         }
         let is_redirected = !redirects.is_empty();
         if program.is_some() || is_redirected {
