@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::index::Index;
 use super::moves::is_left_out;
-use super::spellings::{outline, rebuilt, unquoted};
+use super::spellings::{self, outline, rebuilt};
 use super::{Found, Judge, Policy};
 use crate::client::wrappers::{self, Sight, Wrapping};
 use crate::client::{file_commands, variables};
@@ -59,7 +59,8 @@ impl Judge<'_> {
             if is_tried {
                 found = found.and(self.restricting(&quoted));
             }
-            let unquoted = unquoted(words, written, (!is_rebuilt).then_some(&self.query.places.home));
+            let home = (!is_rebuilt).then_some(self.query.places.home.as_str());
+            let unquoted = spellings::unquoted(words, written, home);
             if !is_tried || unquoted != quoted {
                 found = found.and(self.restricting(unquoted.trim_end()));
             }
@@ -70,7 +71,9 @@ impl Judge<'_> {
             let program = words[0].text();
             let name = wrappers::program_name(program);
             if name.len() < program.len() && !words[0].is_assignment() && sight != Sight::AsWritten {
-                found = found.and(self.restricting(&[name, &unquoted[program.len()..]].concat()));
+                let spelt = spellings::unquoted(&words[..1], words[0].raw, home);
+                let arguments = unquoted.get(spelt.len()..).unwrap_or_default();
+                found = found.and(self.restricting(&[name, arguments].concat()));
             }
             let is_seen = sight == Sight::Full
                 || words[0].is_assignment()
