@@ -36,7 +36,7 @@ pub fn is_suspended(pattern: &CommandPattern) -> bool {
         let stem = without_version(program);
         let could_be = |name: &&str| !name.contains(' ') && name.starts_with(stem);
         return (!program.is_empty() || could_hold_interpreter(first))
-            && [RUN_CODE, LAUNCHERS, UNBOUNDED].concat().iter().any(could_be);
+            && [RUN_CODE, LAUNCHERS, UNBOUNDED].into_iter().flatten().any(could_be);
     }
     let arguments =
         if program == "timeout" { arguments.split_once(' ').map_or("", |(_, rest)| rest) } else { arguments };

@@ -39,6 +39,8 @@ struct Scripted {
     script_file: &'static [&'static str],
     other_file: &'static [&'static str],
     other_value: &'static [&'static [&'static str]],
+    /// Whether `-eX` and `-fX` are understood before the script too.
+    reads_glued: bool,
 }
 
 const CONTEXT_FLAGS: &[&str] =
@@ -48,6 +50,7 @@ const GREP: Scripted = Scripted {
     script_file: &["-f", "--file"],
     other_file: &["--exclude-from", "--include-from", "--ignore-file"],
     other_value: &[CONTEXT_FLAGS, &["--include", "--exclude", "--exclude-dir"]],
+    reads_glued: true,
 };
 const GIT_GREP: Scripted = Scripted { other_value: &[CONTEXT_FLAGS, &["--max-depth", "--threads"]], ..GREP };
 const RIPGREP: Scripted = Scripted {
@@ -62,6 +65,7 @@ const AWK: Scripted = Scripted {
     script_file: &["-f", "-E", "--file", "--exec"],
     other_file: &[],
     other_value: &[&["-F", "-v", "--field-separator", "--assign"]],
+    reads_glued: false,
 };
 
 #[rustfmt::skip]
@@ -74,9 +78,9 @@ const FIND_PATH_TESTS: Table = Table::new(&[
 pub fn path_arguments<'w>(words: &'w [Word]) -> Option<PathArguments<'w>> {
     let (program, arguments) = words.split_first()?;
     Some(match checked_name(program) {
-        "grep" | "egrep" | "fgrep" => GREP.paths(arguments, true),
-        "rg" => RIPGREP.paths(arguments, true),
-        "awk" | "gawk" | "mawk" | "nawk" => AWK.paths(arguments, false),
+        "grep" | "egrep" | "fgrep" => GREP.paths(arguments),
+        "rg" => RIPGREP.paths(arguments),
+        "awk" | "gawk" | "mawk" | "nawk" => AWK.paths(arguments),
         "sed" => sed(arguments),
         "jq" => jq(arguments),
         "find" => find(arguments),
@@ -84,7 +88,7 @@ pub fn path_arguments<'w>(words: &'w [Word]) -> Option<PathArguments<'w>> {
             (subcommand, rest) if subcommand.text() == "diff" => {
                 from_first_operand(rest, &[]).filter(|path| path.text != "/dev/null").collect()
             }
-            (subcommand, rest) if subcommand.text() == "grep" => GIT_GREP.paths(rest, true),
+            (subcommand, rest) if subcommand.text() == "grep" => GIT_GREP.paths(rest),
             _ => return None,
         },
         program if READERS.lists(program) || WRITERS.lists(program) => {
@@ -147,8 +151,7 @@ fn from_first_operand<'w>(mut rest: &'w [Word], value_flags: &[&str]) -> impl It
 }
 
 impl Scripted {
-    /// With `reads_glued`, `-eX` and `-fX` are understood before the script too.
-    fn paths<'w>(&self, arguments: &'w [Word], reads_glued: bool) -> PathArguments<'w> {
+    fn paths<'w>(&self, arguments: &'w [Word]) -> PathArguments<'w> {
         let mut paths = PathArguments::new();
         let mut has_script = false;
         let mut rest = arguments.iter();
@@ -161,8 +164,8 @@ impl Scripted {
                 paths.extend(has_script.then_some(word).into_iter().chain(rest).map(PathArgument::from));
                 break;
             }
-            let (name, glued) = split_value(text, reads_glued);
-            let ends_in_f = reads_glued && glued.is_none() && is_bundle(text) && text.ends_with('f');
+            let (name, glued) = split_value(text, self.reads_glued);
+            let ends_in_f = self.reads_glued && glued.is_none() && is_bundle(text) && text.ends_with('f');
             let is_script_file = lists(self.script_file, name) || ends_in_f;
             let is_script = is_script_file || lists(self.script, name);
             has_script |= is_script;

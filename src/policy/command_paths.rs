@@ -235,14 +235,17 @@ fn runs_git(words: &[Word]) -> bool {
     }
 }
 
-fn first_wild(path: &str) -> Option<usize> {
+pub(super) fn first_wild(path: &str) -> Option<usize> {
     scan::position(path, |byte| (byte == b'*') | (byte == b'?') | (byte == b'[') | (byte == b'{'))
 }
 
 /// The folder that a glob searches.
 pub fn glob_base(pattern: &str) -> &str {
-    let Some(wild) = first_wild(pattern) else { return pattern };
-    pattern[..wild].rfind('/').map_or(".", |slash| &pattern[..slash.max(1)])
+    first_wild(pattern).map_or(pattern, |wild| folder_of(&pattern[..wild]))
+}
+
+pub(super) fn folder_of(path: &str) -> &str {
+    path.rfind('/').map_or(".", |slash| &path[..slash.max(1)])
 }
 
 /// Whether the shell could make anything of a path.

@@ -1,7 +1,8 @@
 //! Decides calls of the file tools, and single paths for the commands that name them.
 
+use super::command_paths::{first_wild, folder_of};
 use super::decision::Ruling;
-use super::{Approval, Cause, Check, Found, Judge, glob_base, links};
+use super::{Approval, Cause, Check, Found, Judge, links};
 use crate::call::Call;
 use crate::client::file_commands::Access;
 use crate::client::modes::Mode;
@@ -146,9 +147,5 @@ impl Judge<'_> {
 
 /// The folder that the client reads off the start of a Glob pattern.
 fn searched_folder(pattern: &str) -> &str {
-    let folder = match glob_base(pattern) {
-        whole if whole == pattern => pattern.rfind('/').map_or(".", |slash| &pattern[..slash.max(1)]),
-        folder => folder,
-    };
-    if pattern.starts_with("./") { "." } else { folder }
+    if pattern.starts_with("./") { "." } else { folder_of(&pattern[..first_wild(pattern).unwrap_or(pattern.len())]) }
 }

@@ -8,6 +8,7 @@ use crate::pattern::command::{CommandPattern, Form};
 use crate::pattern::domain::DomainPattern;
 use crate::pattern::path::PathPattern;
 use crate::pattern::wildcard::Wildcard;
+use crate::shell::name_length;
 use crate::source::Source;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -96,7 +97,7 @@ fn tool(name: &str) -> Wildcard {
 
 fn parameter(tool: &str, content: &str) -> Option<Parameter> {
     let (name, value) = content.split_once(':')?;
-    let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_name = !name.is_empty() && name_length(name) == name.len();
     // The client skips a WebSearch rule with a star.
     let is_field = is_name && tools::may_have_parameter(tool, name) && !(tool == "WebSearch" && value.contains('*'));
     is_field.then(|| Parameter { name: name.to_owned(), value: Wildcard::new(value.trim()) })

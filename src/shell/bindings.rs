@@ -84,11 +84,9 @@ impl Walker<'_, '_> {
         self.is_opening = false;
         let Bindings { by_name, recent, .. } = &mut self.variables;
         for name in &recent[start..] {
-            by_name
-                .get_mut(name)
-                .filter(|known| **known != Binding::Unknown)
-                .into_iter()
-                .for_each(|it| *it = rest.clone());
+            if let Some(known) = by_name.get_mut(name).filter(|known| **known != Binding::Unknown) {
+                *known = rest.clone();
+            }
         }
         if rest == Binding::Unknown {
             recent.truncate(start);

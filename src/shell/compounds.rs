@@ -18,7 +18,7 @@ impl<'a> Walker<'a, '_> {
             _ => ["", text, ""],
         };
         pieces.into_iter().filter(|piece| !piece.is_empty()).for_each(|piece| self.outline(piece));
-        self.partless(self.widened(text, pieces[0], pieces[2]));
+        self.partless(self.widened(text, pieces[0], pieces[2]).unwrap_or(text));
         let was_negated = self.is_negated;
         self.is_negated |= statement.negated;
         // The condition of an `if` always runs, so what it sets holds.
@@ -32,15 +32,12 @@ impl<'a> Walker<'a, '_> {
     }
 
     /// The span of a group leaves out its brackets.
-    fn widened(&self, text: &'a str, open: &str, close: &str) -> &'a str {
+    fn widened(&self, text: &str, open: &str, close: &str) -> Option<&'a str> {
         let start = offset_in(self.source, text);
-        let find = || {
-            Some(
-                self.source.get(..start)?.rfind(open)?
-                    ..start + text.len() + self.source.get(start + text.len()..)?.find(close)? + close.len(),
-            )
-        };
-        find().map_or(text, |whole| &self.source[whole])
+        let opened = self.source.get(..start)?.rfind(open)?;
+        let end = start + text.len();
+        let closed = end + self.source.get(end..)?.find(close)? + close.len();
+        Some(&self.source[opened..closed])
     }
 
     pub(super) fn construct(&mut self, body: &Stmt) {

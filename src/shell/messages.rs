@@ -15,12 +15,10 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn argument(&mut self, word: &ast::Word, previous: Option<&Word>) -> Word<'a> {
         if let [WordPartNode { kind: WordPart::DoubleQuoted { parts, .. }, .. }] = &word.parts[..]
             && let [only] = &parts[..]
-            && let Some(message) = self.message(only)
+            && !previous.is_some_and(|previous| previous.text().starts_with('-'))
+            && self.message(only).is_some_and(|message| !message.contains('\n'))
         {
-            let follows_flag = previous.is_some_and(|previous| previous.text().starts_with('-'));
-            if !follows_flag && !message.contains('\n') {
-                self.note(Obstacle::Substitution);
-            }
+            self.note(Obstacle::Substitution);
         }
         self.word(word)
     }

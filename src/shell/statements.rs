@@ -103,18 +103,13 @@ impl<'a, 'h> Walker<'a, 'h> {
     pub fn statements(&mut self, sequence: &StmtSeq, are_apart: bool) {
         self.script.is_elaborate |= !sequence.leading_comments.is_empty() || !sequence.trailing_comments.is_empty();
         for statement in &sequence.stmts {
-            let is_background = matches!(statement.terminator, Some(ast::StmtTerminator::Background(_)));
-            let walk = |walker: &mut Self| walker.statement(statement, Place::Alone);
-            if is_background && !are_apart {
-                self.forgetting(Binding::Unknown, walk);
-            } else {
-                self.scope(are_apart, walk);
-            }
+            self.scope(are_apart, |walker| walker.statement(statement, Place::Alone));
             match statement.terminator {
                 Some(ast::StmtTerminator::Semicolon) => self.outline(";"),
                 Some(ast::StmtTerminator::Background(_)) => {
                     self.note(if self.depth == 0 { Obstacle::Background } else { Obstacle::Construct });
                     self.script.has_background = true;
+                    self.is_opening = false;
                     self.variables.forget_all();
                     self.script.parts.last_mut().into_iter().for_each(|last| last.is_background = true);
                     self.outline("&");
