@@ -16,7 +16,7 @@ use crate::input::calls::{Calls, Item, Kind};
 use crate::input::commands::Entry;
 use crate::input::setup::Setup;
 use crate::lint::{self, Finding};
-use crate::policy::{Decision, Detail, Policy};
+use crate::policy::{Decision, Detail, Outcome, Policy, Verdict};
 use crate::report::history::History;
 use crate::report::text::{BAD, Page, count, first_line};
 use crate::report::verdicts::{Row, Table, Tally};
@@ -58,9 +58,12 @@ enum Format {
     Commands,
 }
 
-/// What a worker thread makes of a call.
+/// What a worker thread makes of a call. It is kept small, as hundreds of them wait for their turn.
 struct Judged {
-    decision: Decision,
+    verdict: Verdict,
+    outcome: Option<Outcome>,
+    /// Only where a summary needs it.
+    decision: Option<Box<Decision>>,
     rendered: Rendered,
     /// Whether the call's expectation is met, and if not, what was wrong.
     expectation: Option<Result<(), String>>,
@@ -68,9 +71,10 @@ struct Judged {
 
 enum Rendered {
     Row(Box<Row>),
-    Record(io::Result<Vec<u8>>),
+    /// It has been written.
+    Record(io::Result<()>),
     /// It goes into the summary of a history.
-    Later(Call),
+    Later(Box<Call>),
 }
 
 /// What is left when all calls have gone by.
@@ -141,27 +145,30 @@ fn judge(calls: Calls, setup: &Setup, arguments: &Arguments, page: &mut Page, to
         Format::Tsv | Format::Commands if !arguments.coverage && entry.expect.is_none() => Detail::Verdict,
         _ => Detail::Matches,
     };
-    let work = |entry: Entry, decision| {
+    let work = |entry: Entry, decision: Decision, line: &mut Vec<u8>| {
         let expectation = test_expectation(&entry, &decision, policy);
         let rendered = match (format, &near) {
             (Format::Text, Some(near)) => Rendered::Row(Box::new(Row::new(&entry, &decision, policy, near))),
-            (Format::Text, None) => Rendered::Later(entry.call),
-            (Format::Tsv, _) => Rendered::Record(Ok(records::tsv(&entry, &decision, policy))),
-            (Format::Jsonl | Format::Json, _) => Rendered::Record(records::result(&entry, &decision, policy)),
-            (Format::Commands, _) => Rendered::Record(records::command(&entry, &decision, policy)),
+            (Format::Text, None) => Rendered::Later(Box::new(entry.call)),
+            (Format::Tsv, _) => Rendered::Record(Ok(records::tsv(line, &entry, &decision, policy))),
+            (Format::Jsonl | Format::Json, _) => Rendered::Record(records::result(line, &entry, &decision, policy)),
+            (Format::Commands, _) => Rendered::Record(records::command(line, entry, &decision, policy)),
         };
-        Judged { decision, rendered, expectation }
+        let Decision { verdict, outcome, .. } = decision;
+        let decision = (is_history || arguments.coverage).then(|| Box::new(decision));
+        Judged { verdict, outcome, decision, rendered, expectation }
     };
     let name = calls.name.clone();
     let (mut table, mut history) = (Table::default(), History::default());
     let mut left_out = 0;
     let status = stream::run(calls, is_history, (policy, detail), work, |item| {
-        let Item::Call { line, result: Judged { decision, rendered, expectation }, .. } = item else { return Ok(()) };
+        let Item::Call { line, result: (judged, record), .. } = item else { return Ok(()) };
+        let Judged { verdict, outcome, decision, rendered, expectation } = judged;
         match rendered {
             Rendered::Row(row) => table.add(*row, page)?,
-            Rendered::Later(call) => history.add(&call, &decision, policy),
-            Rendered::Record(record) => {
-                let record = record?;
+            Rendered::Later(call) => decision.iter().for_each(|decision| history.add(&call, decision, policy)),
+            Rendered::Record(result) => {
+                result?;
                 left_out += usize::from(record.is_empty());
                 let (before, after): (&[u8], &[u8]) = match format {
                     Format::Json if totals.tally.calls == 0 => (b"\n    ", b""),
@@ -169,13 +176,15 @@ fn judge(calls: Calls, setup: &Setup, arguments: &Arguments, page: &mut Page, to
                     Format::Jsonl => (b"", b"\n"),
                     _ => (b"", b""),
                 };
-                [before, &record, after]
+                [before, record, after]
                     .iter()
                     .filter(|bytes| !bytes.is_empty())
                     .try_for_each(|bytes| page.raw().write_all(bytes))?;
             }
         }
-        totals.add(&decision, expectation, (&name, line));
+        totals.tally.add(verdict, outcome);
+        decision.iter().for_each(|decision| totals.coverage.add(decision));
+        totals.add(expectation, (&name, line));
         Ok(())
     });
     table.flush(page)?;
@@ -200,9 +209,7 @@ fn test_expectation(entry: &Entry, decision: &Decision, policy: &Policy) -> Opti
 }
 
 impl Totals {
-    fn add(&mut self, decision: &Decision, expectation: Option<Result<(), String>>, (file, line): (&str, usize)) {
-        self.tally.add(decision);
-        self.coverage.add(decision);
+    fn add(&mut self, expectation: Option<Result<(), String>>, (file, line): (&str, usize)) {
         self.expectations += usize::from(expectation.is_some());
         let Some(Err(failure)) = expectation else { return };
         self.failed += 1;

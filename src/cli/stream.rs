@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Status, complain, tell};
-use crate::input::calls::{Calls, Item, Kind};
+use crate::input::calls::{Calls, Item, Kind, Results};
 use crate::input::commands::Entry;
 use crate::input::rules_file::{Reading, RemarkKind, RulesFile};
 use crate::input::setup::Setup;
@@ -45,14 +45,14 @@ fn are_swapped(rules: &RulesFile, calls: &Calls) -> bool {
             .is_ok_and(|other| bash_rules(&other) > strays(&other))
 }
 
-/// Decides each call, and hands what `work` makes of it, and each refusal, to `consume`. With `is_quiet`, nothing is
+/// Decides each call, and hands what `work` makes of it and writes for it, and each refusal, to `consume`. With `is_quiet`, nothing is
 /// printed until the end, which leaves the terminal free for a progress bar.
 pub fn run<T: Send>(
     calls: Calls,
     is_quiet: bool,
     (policy, detail): (&Policy, impl Fn(&Entry) -> Detail + Sync),
-    work: impl Fn(Entry, Decision) -> T + Sync,
-    mut consume: impl FnMut(Item<T>) -> Result<()> + Send,
+    work: impl Fn(Entry, Decision, &mut Vec<u8>) -> T + Sync,
+    mut consume: impl FnMut(Item<(T, &[u8])>) -> Result<()> + Send,
 ) -> Result<Status> {
     let shows_bar =
         calls.kind == Kind::Transcript && io::stderr().is_terminal() && (is_quiet || !io::stdout().is_terminal());
@@ -63,9 +63,11 @@ pub fn run<T: Send>(
     };
     let name = calls.name.clone();
     let mut status = Status::Success;
-    let work_on_all = |entries: Vec<Entry>| {
+    let work_on_all = |entries: Vec<Entry>, results: &mut Results<T>| {
         let decisions = Entry::decide_all(&entries, policy, &detail);
-        entries.into_iter().zip(decisions).map(|(entry, decision)| work(entry, decision)).collect()
+        for (entry, decision) in entries.into_iter().zip(decisions) {
+            results.add(|written| work(entry, decision, written));
+        }
     };
     let skipped = calls.stream(work_on_all, |item| {
         match item {

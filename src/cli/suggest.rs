@@ -46,10 +46,10 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         calls,
         true,
         (policy, |_: &_| Detail::Parts),
-        |entry, decision| wants(&entry, &decision, policy).map(|wanted| (entry, wanted)),
+        |entry, decision, _| wants(&entry, &decision, policy).map(|wanted| (entry, wanted)),
         |item| {
             match item {
-                Item::Call { id, result: Some((entry, wanted)), .. } => prompts.add(entry, id, wanted, policy),
+                Item::Call { id, result: (Some((entry, wanted)), _), .. } => prompts.add(entry, id, wanted, policy),
                 Item::Refusal(id) => prompts.refuse(id),
                 _ => {}
             }

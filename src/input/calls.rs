@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use rustc_hash::FxHashSet;
 
-use super::batch::{Batch, Contents};
+use super::batch::Batch;
 use super::chunks::{Chunk, Chunks, count_lines, lines};
 use super::commands::{self, Entry};
 use super::transcript::{self, CallId};
@@ -16,6 +16,9 @@ use crate::{limits, parallel};
 
 /// How many lines are looked at to tell the kind of a file.
 const SNIFFED_LINES: usize = 50;
+/// So many calls, with all that is made of them, stay in the nearest cache.
+const GROUP: usize = 24;
+const USUAL_LINE_BYTES: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -34,6 +37,33 @@ pub enum Item<T = ()> {
     Problem { line: usize, message: String },
     /// This many more bytes have been read.
     Progress(usize),
+}
+
+impl<T> Item<T> {
+    /// The item with another result, if it is a call.
+    fn map<U>(self, convert: impl FnOnce(T) -> U) -> Item<U> {
+        match self {
+            Self::Call { line, id, result } => Item::Call { line, id, result: convert(result) },
+            Self::Refusal(id) => Item::Refusal(id),
+            Self::Problem { line, message } => Item::Problem { line, message },
+            Self::Progress(bytes) => Item::Progress(bytes),
+        }
+    }
+}
+
+/// What is made of the calls in a run of lines: for each a result, and the bytes that were written for it.
+pub struct Results<T> {
+    /// Each with the length of its bytes.
+    results: Vec<(T, usize)>,
+    written: Vec<u8>,
+}
+
+impl<T> Results<T> {
+    pub fn add(&mut self, work: impl FnOnce(&mut Vec<u8>) -> T) {
+        let start = self.written.len();
+        let result = work(&mut self.written);
+        self.results.push((result, self.written.len() - start));
+    }
 }
 
 pub struct Calls {
@@ -80,12 +110,12 @@ impl Calls {
         String::from_utf8_lossy(self.sniffed.as_deref().unwrap_or_default())
     }
 
-    /// Runs `work` on runs of calls, in parallel, and hands its result for each call to `consume` in input order.
+    /// Runs `work` on groups of calls, in parallel, and hands what it adds for each call to `consume` in input order.
     /// Returns how many lines of a transcript were skipped.
     pub fn stream<T: Send>(
         mut self,
-        work: impl Fn(Vec<Entry>) -> Vec<T> + Sync,
-        mut consume: impl FnMut(Item<T>) -> Result<()> + Send,
+        work: impl Fn(Vec<Entry>, &mut Results<T>) + Sync,
+        mut consume: impl FnMut(Item<(T, &[u8])>) -> Result<()> + Send,
     ) -> Result<usize> {
         let (kind, name) = (self.kind, self.name.clone());
         let mut seen = FxHashSet::default();
@@ -94,12 +124,23 @@ impl Calls {
         parallel::in_order(
             batches,
             |batch| {
-                let Contents { items, entries, skipped } = batch.contents(kind);
-                (items, work(entries), skipped)
+                let (size, room) = (batch.bytes.len(), batch.bytes.len() / USUAL_LINE_BYTES);
+                let (mut items, mut group) = (Vec::with_capacity(room), Vec::with_capacity(GROUP));
+                let mut results = Results { results: Vec::with_capacity(room), written: Vec::with_capacity(size) };
+                let skipped = batch.read(kind, |item| {
+                    items.push(item.map(|entry| group.push(entry)));
+                    if group.len() == GROUP {
+                        work(std::mem::replace(&mut group, Vec::with_capacity(GROUP)), &mut results);
+                    }
+                });
+                work(group, &mut results);
+                (items, results, skipped)
             },
-            |(items, results, unreadable): (Vec<Item>, Vec<T>, usize)| {
+            |(items, Results { results, written }, unreadable): (Vec<Item>, Results<T>, usize)| {
                 skipped += unreadable;
-                let mut results = results.into_iter();
+                let mut rest = &written[..];
+                let mut results =
+                    results.into_iter().filter_map(|(result, length)| Some((result, rest.split_off(..length)?)));
                 for item in items {
                     consume(match item {
                         Item::Call { line, id, .. } => match results.next() {

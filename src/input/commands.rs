@@ -11,9 +11,6 @@ use crate::fields::Fields;
 use crate::places::Places;
 use crate::policy::{Decision, Detail, Outcome, Parsed, Policy, Query, Verdict};
 
-/// So many parsed calls stay in the nearest cache.
-const GROUP: usize = 24;
-
 /// What a line says should happen to its call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expectation {
@@ -66,7 +63,7 @@ impl Entry {
         self.cwd.as_deref().map_or(Cow::Borrowed(usual), |cwd| usual.moved_to(cwd, self.project.as_deref()))
     }
 
-    /// Decides each call. Parsing a group of them first keeps the processor on one kind of work, which is faster.
+    /// Decides each call. Parsing them all first keeps the processor on one kind of work, which is faster.
     pub fn decide_all(entries: &[Self], policy: &Policy, detail: impl Fn(&Self) -> Detail) -> Vec<Decision> {
         let parse = |entry| {
             let places = Self::places(entry, &policy.context.places);
@@ -75,12 +72,8 @@ impl Entry {
         let decide = |(entry, (parsed, places)): (&Self, (Parsed, Cow<Places>))| {
             policy.resolve_parsed(&parsed, Query { places: &places, detail: detail(entry), ..policy.query() })
         };
-        let mut decisions = Vec::with_capacity(entries.len());
-        for group in entries.chunks(GROUP) {
-            let parsed: Vec<_> = group.iter().map(parse).collect();
-            decisions.extend(group.iter().zip(parsed).map(decide));
-        }
-        decisions
+        let parsed: Vec<_> = entries.iter().map(parse).collect();
+        entries.iter().zip(parsed).map(decide).collect()
     }
 
     /// Equal for the same call in the same folder.

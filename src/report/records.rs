@@ -12,28 +12,24 @@ use crate::policy::{Decision, Policy};
 use crate::secret;
 
 /// Verdict, call, deciding rule and outcome. An absent rule or outcome is an empty field.
-pub fn tsv(entry: &Entry, decision: &Decision, policy: &Policy) -> Vec<u8> {
-    let call = entry.call.short_form();
-    let rule = decision.rule.map_or("", |id| &policy.rules[id].text);
-    let mut line = String::with_capacity(call.len() + call.len() / 8 + rule.len() + 32);
-    line.extend([decision.verdict.name(), "\t"]);
-    for field in [&call, rule] {
-        push_safe(&mut line, field);
-        line.push('\t');
+pub fn tsv(line: &mut Vec<u8>, entry: &Entry, decision: &Decision, policy: &Policy) {
+    line.extend(decision.verdict.name().as_bytes());
+    for field in [&*entry.call.short_form(), decision.rule.map_or("", |id| &policy.rules[id].text)] {
+        line.push(b'\t');
+        push_safe(line, field);
     }
-    line.extend([decision.outcome.map_or("", |outcome| outcome.name()), "\n"]);
-    line.into_bytes()
+    line.push(b'\t');
+    line.extend(decision.outcome.map_or("", |outcome| outcome.name()).as_bytes());
+    line.push(b'\n');
 }
 
 /// The result as JSON, without a line end.
-pub fn result(entry: &Entry, decision: &Decision, policy: &Policy) -> io::Result<Vec<u8>> {
-    let mut line = Vec::with_capacity(1024);
-    json::compact(&mut line, &ResultJson::new(entry, decision, policy))?;
-    Ok(line)
+pub fn result(line: &mut Vec<u8>, entry: &Entry, decision: &Decision, policy: &Policy) -> io::Result<()> {
+    json::compact(line, &ResultJson::new(entry, decision, policy))
 }
 
-/// A line of a commands file that expects today's result. Empty for a call that holds a credential.
-pub fn command(entry: &Entry, decision: &Decision, policy: &Policy) -> io::Result<Vec<u8>> {
+/// A line of a commands file that expects today's result. Nothing for a call that holds a credential.
+pub fn command(line: &mut Vec<u8>, mut entry: Entry, decision: &Decision, policy: &Policy) -> io::Result<()> {
     #[derive(Serialize)]
     struct Line<'a> {
         #[serde(flatten)]
@@ -44,13 +40,11 @@ pub fn command(entry: &Entry, decision: &Decision, policy: &Policy) -> io::Resul
         #[serde(skip_serializing_if = "Option::is_none")]
         project: Option<&'a String>,
     }
-    let mut entry = entry.clone();
     entry.slim(policy);
-    let mut line = Vec::new();
     if !secret::is_in_fields(entry.call.input.iter()) {
         let (cwd, project) = (entry.cwd.as_ref(), entry.project.as_ref().filter(|_| entry.cwd.is_some()));
-        json::compact(&mut line, &Line { call: &entry.call, expect: Expectation::of(decision).name(), cwd, project })?;
+        json::compact(line, &Line { call: &entry.call, expect: Expectation::of(decision).name(), cwd, project })?;
         line.push(b'\n');
     }
-    Ok(line)
+    Ok(())
 }

@@ -42,27 +42,27 @@ pub fn escape(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len() + text.len() / 8);
-    push_escaped(&mut escaped, text);
+    in_escaped_pieces(text, |piece| escaped.push_str(piece));
     Cow::Owned(escaped)
 }
 
 /// Adds [`safe`] of `text` to a line.
-pub fn push_safe(line: &mut String, text: &str) {
-    push_escaped(line, &secret::mask(text));
+pub fn push_safe(line: &mut Vec<u8>, text: &str) {
+    in_escaped_pieces(&secret::mask(text), |piece| line.extend(piece.as_bytes()));
 }
 
-fn push_escaped(line: &mut String, mut text: &str) {
+fn in_escaped_pieces(mut text: &str, mut push: impl FnMut(&str)) {
     while let Some(at) = first_odd(text) {
-        line.push_str(&text[..at]);
-        let mut chars = text[at..].chars();
-        match chars.next() {
-            Some('\n') => line.push_str("\\n"),
-            Some(char) if is_active(char) => line.extend(char.escape_default()),
-            other => line.extend(other),
+        push(&text[..at]);
+        let (odd, rest) = text[at..].split_at(text[at..].ceil_char_boundary(1));
+        match odd {
+            "\n" => push("\\n"),
+            _ if odd.starts_with(is_active) => push(&odd.escape_default().to_string()),
+            _ => push(odd),
         }
-        text = chars.as_str();
+        text = rest;
     }
-    line.push_str(text);
+    push(text);
 }
 
 pub fn width(text: &str) -> usize {

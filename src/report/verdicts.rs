@@ -146,10 +146,10 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn add(&mut self, decision: &Decision) {
+    pub fn add(&mut self, verdict: Verdict, outcome: Option<Outcome>) {
         self.calls += 1;
-        self.verdicts[decision.verdict as usize] += 1;
-        decision.outcome.into_iter().for_each(|outcome| self.outcomes[outcome as usize] += 1);
+        self.verdicts[verdict as usize] += 1;
+        outcome.into_iter().for_each(|outcome| self.outcomes[outcome as usize] += 1);
     }
 
     pub fn of(&self, verdict: Verdict) -> usize {
