@@ -93,7 +93,7 @@ pub fn join(folder: &str, path: &str) -> String {
         joined.extend([if path.starts_with('/') { "" } else { "/" }, &path]);
         return joined;
     }
-    for name in path.split('/') {
+    for name in names(&path) {
         match name {
             "" | "." => {}
             ".." => joined.truncate(joined.rfind('/').unwrap_or(0)),
@@ -107,6 +107,13 @@ pub fn join(folder: &str, path: &str) -> String {
         joined.push('/');
     }
     joined
+}
+
+/// What stands between the slashes of a path. For pieces so short, `split` on a `char` costs several times as much.
+pub fn names(path: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = scan::positions(path, |byte| byte == b'/').chain([path.len()]);
+    ends.map(move |end| &path[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// A path of this machine, in the form used here.

@@ -14,6 +14,13 @@ pub fn position_of_pair(text: &str, test: impl Fn(u8, u8) -> bool) -> Option<usi
     first_of(text.as_bytes(), text.as_bytes().get(1..)?, test)
 }
 
+/// The first place that has the first and the last byte of `piece` as far apart as they are there.
+#[inline]
+pub fn position_of_ends(text: &str, piece: &str) -> Option<usize> {
+    let (Some(first), Some(last)) = (piece.bytes().next(), piece.bytes().next_back()) else { return Some(0) };
+    first_of(text.as_bytes(), text.as_bytes().get(piece.len() - 1..)?, |one, other| (one == first) & (other == last))
+}
+
 #[inline]
 pub fn any(text: &str, test: impl Fn(u8) -> bool) -> bool {
     position(text, test).is_some()
@@ -33,7 +40,11 @@ pub fn positions(text: &str, test: impl Fn(u8) -> bool) -> impl Iterator<Item = 
 #[inline]
 fn first_of(left: &[u8], right: &[u8], test: impl Fn(u8, u8) -> bool) -> Option<usize> {
     let Some(last) = right.len().checked_sub(BLOCK) else {
-        return left.iter().zip(right).position(|(&one, &other)| test(one, other));
+        return match right.len() {
+            8.. => first_of_few::<8>(left, right, test),
+            4.. => first_of_few::<4>(left, right, test),
+            _ => left.iter().zip(right).position(|(&one, &other)| test(one, other)),
+        };
     };
     let mut start = 0;
     loop {
@@ -48,6 +59,22 @@ fn first_of(left: &[u8], right: &[u8], test: impl Fn(u8, u8) -> bool) -> Option<
         // The last block overlaps the one before it.
         start = last.min(start + BLOCK);
     }
+}
+
+/// For `HALF` to twice `HALF` bytes, whose two halves may overlap.
+#[inline]
+fn first_of_few<const HALF: usize>(left: &[u8], right: &[u8], test: impl Fn(u8, u8) -> bool) -> Option<usize> {
+    let last = right.len() - HALF;
+    let hits = |start: usize| {
+        let (left, right) = (left[start..].first_chunk::<HALF>()?, right[start..].first_chunk::<HALF>()?);
+        let is_hit = |at: usize| at < HALF && test(left[at], right[at]);
+        Some(
+            u128::from(u64::from_le_bytes(std::array::from_fn(|at| u8::from(is_hit(at)).wrapping_neg())))
+                << (8 * start),
+        )
+    };
+    let hits = hits(0)? | hits(last)?;
+    (hits != 0).then(|| hits.trailing_zeros() as usize / 8)
 }
 
 #[cfg(test)]

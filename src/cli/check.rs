@@ -150,7 +150,7 @@ fn judge(calls: Calls, setup: &Setup, arguments: &Arguments, page: &mut Page, to
         let rendered = match (format, &near) {
             (Format::Text, Some(near)) => Rendered::Row(Box::new(Row::new(&entry, &decision, policy, near))),
             (Format::Text, None) => Rendered::Later(Box::new(entry.call)),
-            (Format::Tsv, _) => Rendered::Record(Ok(records::tsv(line, &entry, &decision, policy))),
+            (Format::Tsv, _) => Rendered::Record(records::tsv(line, &entry, &decision, policy)),
             (Format::Jsonl | Format::Json, _) => Rendered::Record(records::result(line, &entry, &decision, policy)),
             (Format::Commands, _) => Rendered::Record(records::command(line, entry, &decision, policy)),
         };

@@ -4,7 +4,6 @@ use super::arguments::{is_flag, values_of};
 use super::path_arguments::{PathArguments, path_arguments};
 use super::read_only::sed_prints_lines;
 use super::table::Table;
-use super::wrappers::file_name;
 use crate::shell::Word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +48,7 @@ pub fn reads_current_folder(words: &[Word]) -> bool {
 
 /// The name under which a program's paths are checked. Only the most destructive are known in any folder.
 pub fn checked_name<'w>(program: &'w Word) -> &'w str {
-    match file_name(program.text()) {
+    match program.file_name() {
         name @ ("rm" | "rmdir" | "cp" | "mv" | "tee") => name,
         _ => program.text(),
     }

@@ -6,7 +6,7 @@ use memchr::memmem::Finder;
 
 use super::arguments::{is_flag, operands};
 use super::table::Table;
-use super::wrappers::{Wrapping, checked_command, has_odd_env_flag, program_name, start_for_deny, transparent};
+use super::wrappers::{Wrapping, checked_command, has_odd_env_flag, start_for_deny, transparent};
 use crate::shell::Word;
 
 /// Builtins that take shell code, or change how it is read.
@@ -73,16 +73,17 @@ pub fn names_environment(text: &str) -> bool {
     text.len() > 13 && ENVIRON.find(text.as_bytes()).is_some() && text.contains("/proc/")
 }
 
-pub fn hazard(words: &[Word]) -> Option<Hazard> {
-    if words.iter().any(|word| names_environment(word.text())) {
+/// `checked` is the [`checked_command`] of `words`.
+pub fn hazard(words: &[Word], checked: &[Word]) -> Option<Hazard> {
+    if words.iter().filter_map(Word::as_path).any(names_environment) {
         return Some(Hazard::Environment);
     }
-    if matches!(transparent(program_name(words.first()?.text()), words), Wrapping::Doubtful(_)) {
+    if matches!(transparent(words.first()?.program_name(), words), Wrapping::Doubtful(_)) {
         return Some(Hazard::UnreadableWrapper);
     }
-    let words = checked_command(words);
+    let words = checked;
     let (written, arguments) = (words[0].text(), &words[1..]);
-    let program = match program_name(written) {
+    let program = match words[0].program_name() {
         "export" | "sed" => written,
         name => name,
     };
@@ -112,8 +113,10 @@ pub fn hazard(words: &[Word]) -> Option<Hazard> {
         "env" => (has_odd_env_flag(words), Hazard::UnreadableWrapper),
         "xargs" => {
             let target = start_for_deny(words).map_or(&[][..], |start| &words[start..]);
-            let is_open = |name| matches!(name, "find" | "jq") || name != "xargs" && hazard(target).is_some();
-            (target.first().is_some_and(|first| is_open(program_name(first.text()))), Hazard::Launches)
+            let is_open = |name| {
+                matches!(name, "find" | "jq") || name != "xargs" && hazard(target, checked_command(target)).is_some()
+            };
+            (target.first().is_some_and(|first| is_open(first.program_name())), Hazard::Launches)
         }
         _ if EVALUATORS.lists(written) => (true, Hazard::Evaluates),
         _ if LAUNCHERS.lists(program) => (!operands(arguments, &[]).is_empty(), Hazard::Launches),

@@ -1,7 +1,8 @@
 //! Paths that the client treats specially, whatever the allow rules say.
 
 use super::table::Table;
-use crate::places::{Places, below, is_within};
+use crate::places::{Places, below, is_within, names};
+use crate::scan;
 
 #[rustfmt::skip]
 const FOLDERS: Table = Table::new(&[
@@ -35,7 +36,7 @@ pub enum Protection<'a> {
 
 /// Why no allow rule approves a write to this lower-case path.
 pub fn protection(path: &str) -> Option<Protection<'_>> {
-    let mut names = path.split('/').peekable();
+    let mut names = names(path).peekable();
     while let Some(name) = names.next() {
         match (name, names.peek()) {
             (".claude", Some(&next)) if next != OPEN_IN_CLAUDE => return Some(Protection::ClaudeFolder),
@@ -59,7 +60,8 @@ fn is_protected_file(name: &str) -> bool {
 
 /// A name that Windows would take for another: `a.` or `PROGRA~1`.
 fn is_windows_alias(name: &str) -> bool {
-    name.ends_with(['.', ' ']) || name.as_bytes().windows(2).any(|pair| pair[0] == b'~' && pair[1].is_ascii_digit())
+    name.ends_with(['.', ' '])
+        || scan::position_of_pair(name, |byte, next| (byte == b'~') & next.is_ascii_digit()).is_some()
 }
 
 /// Whether removing this path asks in every mode: the root, its children, home, the project and its parents.

@@ -109,7 +109,7 @@ fn timeout(words: &[Word]) -> Wrapping {
 
 /// The command that the client's own checks look at: the one behind transparent wrappers and `env`.
 pub fn checked_command<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
-    while let Some(program) = words.first().map(|word| file_name(word.text())) {
+    while let Some(program) = words.first().map(Word::file_name) {
         let start = match transparent(program, words) {
             Wrapping::At(start) | Wrapping::Doubtful(start) => Some(start),
             _ if program == "env" && !has_odd_env_flag(words) => start_for_deny(words),
@@ -142,7 +142,7 @@ pub fn start_for_deny(words: &[Word]) -> Option<usize> {
     if first.is_assignment() {
         return (words.len() > 1).then_some(1);
     }
-    let program = program_name(first.text());
+    let program = first.program_name();
     if let Wrapping::At(start) | Wrapping::Doubtful(start) = transparent(program, words) {
         return Some(start);
     }
@@ -184,7 +184,7 @@ pub enum Sight {
 /// `wrapper` is the words before the command.
 pub fn sight_behind(wrapper: &[Word]) -> Sight {
     let (Some(first), Some(last)) = (wrapper.first(), wrapper.last()) else { return Sight::Full };
-    match program_name(first.text()) {
+    match first.program_name() {
         program if COMMAND_FLAGS.contains(&(program, last.text())) => Sight::OneWord,
         "nice" if wrapper.len() < 3 => Sight::AsWritten,
         "stdbuf" => Sight::AsWritten,
@@ -199,6 +199,9 @@ pub fn file_name(program: &str) -> &str {
 
 /// A program without its folder or `.exe`.
 pub fn program_name(program: &str) -> &str {
-    let name = file_name(program);
+    without_exe(file_name(program))
+}
+
+pub fn without_exe(name: &str) -> &str {
     name.strip_suffix(".exe").unwrap_or(name)
 }

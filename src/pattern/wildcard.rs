@@ -1,5 +1,7 @@
 //! Text in which `*` stands for any run of characters.
 
+use crate::scan;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wildcard {
     /// Runs of plain text, with a star between each two. Never empty.
@@ -60,12 +62,7 @@ impl Wildcard {
         let rest = if first.is_empty() { Some(text) } else { text.strip_prefix(first.as_str()) };
         let inner = if last.is_empty() { rest } else { rest.and_then(|rest| rest.strip_suffix(last.as_str())) };
         inner.is_some_and(|inner| {
-            middle
-                .iter()
-                .try_fold(inner, |rest, chunk| {
-                    Some(&rest[memchr::memmem::find(rest.as_bytes(), chunk.as_bytes())? + chunk.len()..])
-                })
-                .is_some()
+            middle.iter().try_fold(inner, |rest, chunk| Some(&rest[find(rest, chunk)? + chunk.len()..])).is_some()
         })
     }
 
@@ -78,4 +75,11 @@ impl Wildcard {
         }
         text
     }
+}
+
+/// A chunk is mostly found where its two ends first are, which is quicker than to set up a proper search.
+fn find(text: &str, chunk: &str) -> Option<usize> {
+    let start = scan::position_of_ends(text, chunk)?;
+    let (rest, chunk) = (&text.as_bytes()[start..], chunk.as_bytes());
+    Some(start + if rest.starts_with(chunk) { 0 } else { memchr::memmem::find(rest, chunk)? })
 }

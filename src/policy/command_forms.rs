@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use super::index::Index;
 use super::moves::is_left_out;
 use super::spellings::{self, outline, rebuilt};
-use super::{Found, Judge, Policy};
+use super::{Detail, Found, Judge, Policy};
 use crate::client::wrappers::{self, Sight, Wrapping};
 use crate::client::{file_commands, variables};
 use crate::pattern::command::{CommandPattern, Form, collapse};
-use crate::rule::{Behavior, Rule};
+use crate::rule::{Behavior, Rule, RuleId};
 use crate::shell::{Part, Script, Word};
 use crate::source::offset_in;
 use crate::{limits, scan};
@@ -21,7 +21,22 @@ impl Judge<'_> {
         }
         let collapsed = if self.is_spaced_oddly { collapse(text) } else { Cow::Borrowed(text) };
         let test = |rule: &Rule| rule.command().is_some_and(|it| admits(it) && it.matches(text, &collapsed));
-        self.search(index, &collapsed, test)
+        if self.query.detail > Detail::Verdict {
+            return self.search(index, &collapsed, test);
+        }
+        // An index holds allow rules or the others, and no later rule changes what the first deny or allow decides.
+        let comes_first = |id, found: &Found| found.deny.or(found.allow).is_none_or(|first| id < first);
+        let (rules, mut found) = (&self.policy.rules, Found::default());
+        let mut try_rule = |id: RuleId, found: &mut Found| {
+            if comes_first(id, found) && test(&rules[id]) {
+                *found = found.and(self.record([id]));
+            }
+        };
+        index.by_start(&collapsed, |id| try_rule(id, &mut found));
+        if index.first_by_needle().is_some_and(|id| comes_first(id, &found)) {
+            index.by_needle(&collapsed, |id| try_rule(id, &mut found));
+        }
+        found
     }
 
     /// The rules of a kind, and of one of `forms`, that name exactly this text.
@@ -69,7 +84,7 @@ impl Judge<'_> {
                 found = found.and(self.restricting(&rest.map(Word::text).collect::<Vec<_>>().join(" ")));
             }
             let program = words[0].text();
-            let name = wrappers::program_name(program);
+            let name = words[0].program_name();
             if name.len() < program.len() && !words[0].is_assignment() && sight != Sight::AsWritten {
                 let spelt = spellings::unquoted(&words[..1], words[0].raw, home);
                 let arguments = unquoted.get(spelt.len()..).unwrap_or_default();

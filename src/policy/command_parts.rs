@@ -130,7 +130,7 @@ impl Judge<'_> {
         let is_moot = findings.is_past_approval && !is_writer;
         let (grants, unwrapped) = if is_moot { Default::default() } else { self.grants(part) };
         let grants = grants.and(piped);
-        let hazard = (!is_moot || !script.is_opaque()).then(|| hazards::hazard(part.command())).flatten();
+        let hazard = (!is_moot || !script.is_opaque()).then(|| hazards::hazard(part.command(), command)).flatten();
         let hazard = hazard.map(|hazard| self.about_part(Ruling::check(Check::Hazard(hazard)), part, script));
         let approval = match grants.allow {
             Some(rule) => Ruling::rule(rule),

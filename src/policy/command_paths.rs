@@ -7,7 +7,7 @@ use crate::client::arguments::operands;
 use crate::client::file_commands::{Access, FOLDER_CHANGERS, REMOVERS};
 use crate::client::modes::Mode;
 use crate::client::protected::{self, OwnFolder};
-use crate::client::wrappers::{program_name, start_for_deny};
+use crate::client::wrappers::start_for_deny;
 use crate::rule::{Behavior, RuleId};
 use crate::shell::{Part, Script, Word, name_length};
 use crate::{limits, scan};
@@ -188,9 +188,7 @@ impl Judge<'_> {
 
     /// The operand of `rm` or `rmdir` that is, or could turn out to be, a critical path.
     fn critical_removal<'w>(&self, words: &'w [Word], has_moved: bool, script: &Script) -> Option<&'w str> {
-        if !REMOVERS.lists(program_name(words.first()?.text()))
-            || script.obstacle == Some(crate::shell::Obstacle::TooLong)
-        {
+        if !REMOVERS.lists(words.first()?.program_name()) || script.obstacle == Some(crate::shell::Obstacle::TooLong) {
             return None;
         }
         // Beside an argument that is all one variable the client sees less, and in bypassPermissions no plain path.

@@ -6,13 +6,12 @@ use aho_corasick::{AhoCorasick, Input, packed};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::trie::Trie;
 use crate::rule::RuleId;
 
 /// Seldom more than a few, which then need no allocation.
 pub type RuleIds = SmallVec<[RuleId; 8]>;
 
-/// Later bytes rarely tell rules apart.
-const HEAD_BYTES: usize = 32;
 /// Past this many rules with one start, further ones are filed by their needle.
 const CROWD: usize = 64;
 /// Bounds how many needles can end at one place in a text.
@@ -24,9 +23,8 @@ const GATE_BYTES: usize = 4;
 pub(super) struct Index {
     /// The rules that any text could match.
     unfiled: Vec<RuleId>,
-    /// Rules by the hash of the text that their matches start with. Each start of such a text has an entry too, so a
-    /// search ends at the first that is missing. A collision only adds candidates.
-    heads: FxHashMap<u64, Vec<RuleId>>,
+    /// Rules by the text that their matches start with.
+    heads: Trie,
     /// The other rules, by a text that their matches contain.
     needles: Vec<(Box<[u8]>, Vec<RuleId>)>,
     needle_positions: FxHashMap<Box<[u8]>, usize>,
@@ -37,12 +35,9 @@ pub(super) struct Index {
 
 impl Index {
     /// Every match of the rule starts with `head`, spacing aside, and contains `needle`. Either may be empty.
+    /// Rules come in order.
     pub fn insert(&mut self, id: RuleId, head: &str, needle: &str) {
-        let mut filed = None;
-        for start in starts(head) {
-            filed = Some(self.heads.entry(start).or_default());
-        }
-        match filed {
+        match self.heads.rules_mut(head) {
             None if needle.is_empty() => return self.unfiled.push(id),
             Some(rules) if needle.is_empty() || rules.len() < CROWD => return rules.push(id),
             _ => {}
@@ -62,13 +57,29 @@ impl Index {
     /// The rules that could match, each once.
     pub fn candidates(&self, text: &str) -> RuleIds {
         let mut found = RuleIds::new();
-        let by_start = starts(text).map_while(|start| self.heads.get(&start)).chain([&self.unfiled]);
-        by_start.flatten().for_each(|&id| found.push(id));
+        self.by_start(text, |id| found.push(id));
+        self.by_needle(text, |id| found.push(id));
+        found
+    }
+
+    /// The lowest of the rules that only [`Index::by_needle`] finds.
+    pub fn first_by_needle(&self) -> Option<RuleId> {
+        self.needles.first().map(|(_, rules)| rules[0])
+    }
+
+    /// Visits the candidates that take no search of the whole text.
+    pub fn by_start(&self, text: &str, mut visit: impl FnMut(RuleId)) {
+        self.heads.for_each(text, |rules| rules.iter().copied().for_each(&mut visit));
+        self.unfiled.iter().copied().for_each(visit);
+    }
+
+    /// Visits the other candidates.
+    pub fn by_needle(&self, text: &str, visit: impl FnMut(RuleId)) {
         let start = match self.needles.is_empty() {
             true => None,
             false => self.gate().map_or(Some(0), |gate| Some(gate.find(text)?.start())),
         };
-        let Some(start) = start else { return found };
+        let Some(start) = start else { return };
         let build =
             || AhoCorasick::builder().prefilter(false).build(self.needles.iter().map(|(needle, _)| needle)).ok();
         let mut positions: SmallVec<[usize; 8]> = match self.automaton.get_or_init(build) {
@@ -80,8 +91,7 @@ impl Index {
         };
         positions.sort_unstable();
         positions.dedup();
-        found.extend(positions.into_iter().flat_map(|position| &self.needles[position].1).copied());
-        found
+        positions.into_iter().flat_map(|position| &self.needles[position].1).copied().for_each(visit);
     }
 
     fn gate(&self) -> Option<&packed::Searcher> {
@@ -94,12 +104,4 @@ impl Index {
         };
         self.gate.get_or_init(build).as_ref()
     }
-}
-
-/// The hashes of a text's first byte, its first two, and so on. Spacing is left out, as most patterns do not mind it.
-fn starts(text: &str) -> impl Iterator<Item = u64> {
-    text.bytes().filter(|byte| !matches!(byte, b' ' | b'\t')).take(HEAD_BYTES).scan(1, |hash: &mut u64, byte| {
-        *hash = (*hash ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23);
-        Some(*hash)
-    })
 }

@@ -17,6 +17,7 @@ mod path_rules;
 mod reason;
 mod rule_index;
 mod spellings;
+mod trie;
 
 use std::sync::OnceLock;
 

@@ -1,6 +1,6 @@
 //! The formats with one line for each call.
 
-use std::io;
+use std::io::{self, Write};
 
 use serde::Serialize;
 
@@ -8,19 +8,19 @@ use super::json::{self, ResultJson};
 use super::text::push_safe;
 use crate::call::Call;
 use crate::input::commands::{Entry, Expectation};
-use crate::policy::{Decision, Policy};
+use crate::policy::{Decision, Outcome, Policy};
 use crate::secret;
 
 /// Verdict, call, deciding rule and outcome. An absent rule or outcome is an empty field.
-pub fn tsv(line: &mut Vec<u8>, entry: &Entry, decision: &Decision, policy: &Policy) {
-    line.extend(decision.verdict.name().as_bytes());
+pub fn tsv(line: &mut Vec<u8>, entry: &Entry, decision: &Decision, policy: &Policy) -> io::Result<()> {
+    line.write_all(decision.verdict.name().as_bytes())?;
     for field in [&*entry.call.short_form(), decision.rule.map_or("", |id| &policy.rules[id].text)] {
         line.push(b'\t');
         push_safe(line, field);
     }
-    line.push(b'\t');
-    line.extend(decision.outcome.map_or("", |outcome| outcome.name()).as_bytes());
-    line.push(b'\n');
+    ["\t", decision.outcome.map_or("", Outcome::name), "\n"]
+        .iter()
+        .try_for_each(|piece| line.write_all(piece.as_bytes()))
 }
 
 /// The result as JSON, without a line end.

@@ -19,6 +19,7 @@ use shuck_parser::parser::Parser;
 pub use self::completion::{Completion, complete};
 pub use self::obstacle::Obstacle;
 use self::statements::Walker;
+use crate::client::wrappers::{file_name, without_exe};
 use crate::source::offset_in;
 use crate::{limits, scan};
 
@@ -39,19 +40,45 @@ pub struct Word<'a> {
     pub is_runtime: bool,
     /// Whether it is one unquoted expansion, which may come to no word at all.
     pub may_vanish: bool,
+    /// Off, there is no slash in its text.
+    may_have_slash: bool,
+    may_have_equals: bool,
 }
 
 impl<'a> Word<'a> {
     fn plain(text: &'a str) -> Self {
-        Self { raw: text, value: text.into(), is_glob: false, is_runtime: false, may_vanish: false }
+        Self {
+            raw: text,
+            value: text.into(),
+            is_glob: false,
+            is_runtime: false,
+            may_vanish: false,
+            may_have_slash: true,
+            may_have_equals: true,
+        }
     }
 
     pub fn text(&self) -> &str {
         &self.value
     }
 
+    /// The text, unless it is known to have no slash.
+    pub fn as_path(&self) -> Option<&str> {
+        self.may_have_slash.then(|| self.text())
+    }
+
+    /// The text without its folder.
+    pub fn file_name(&self) -> &str {
+        self.as_path().map_or(self.text(), file_name)
+    }
+
+    /// The text without its folder or `.exe`.
+    pub fn program_name(&self) -> &str {
+        without_exe(self.file_name())
+    }
+
     pub fn is_assignment(&self) -> bool {
-        let name = name_length(self.raw);
+        let name = if self.may_have_equals { name_length(self.raw) } else { 0 };
         name > 0 && (self.raw[name..].starts_with('=') || self.raw[name..].starts_with("+="))
     }
 }
@@ -220,7 +247,10 @@ pub fn quote(text: &str) -> String {
 
 /// Adds [`quote`] of `text` to a command.
 pub fn push_quoted(command: &mut String, text: &str) {
-    let is_special = |char: char| char.is_whitespace() || r#""'\$`;|&<>(){}*?[]~#"#.chars().any(|it| it == char);
+    let is_special = |char: char| {
+        char.is_whitespace()
+            || matches!(char, '"'..='$' | '&'..='*' | ';' | '<' | '>' | '?' | '['..=']' | '`' | '{'..='~')
+    };
     if !text.is_empty() && !text.contains(is_special) {
         return command.push_str(text);
     }

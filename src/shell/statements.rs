@@ -6,6 +6,7 @@ use shuck_ast::{BinaryOp, Command, CompoundCommand, Span, Stmt, StmtSeq};
 use super::bindings::{Binding, Bindings};
 use super::screen::screen;
 use super::{Given, Obstacle, Redirection, Script, Word};
+use crate::scan;
 use crate::source::offset_in;
 
 /// Where a statement stands. The client gives a redirection after an operator to all that the operator joins.
@@ -34,6 +35,7 @@ pub(super) struct Walker<'a, 'h> {
     pub is_negated: bool,
     /// Newlines inside words; any other separates or continues commands.
     pub quoted_newlines: usize,
+    pub has_line_end: bool,
 }
 
 impl<'a, 'h> Walker<'a, 'h> {
@@ -51,6 +53,7 @@ impl<'a, 'h> Walker<'a, 'h> {
             is_opening: true,
             is_negated: false,
             quoted_newlines: 0,
+            has_line_end: scan::any(source, |byte| byte == b'\n'),
         }
     }
 
@@ -59,7 +62,7 @@ impl<'a, 'h> Walker<'a, 'h> {
         self.sequence(body);
         let has_line_end = || memchr::memchr_iter(b'\n', self.source.as_bytes()).nth(self.quoted_newlines).is_some();
         self.script.is_elaborate =
-            self.script.is_elaborate || has_line_end() || self.script.outline.last() == Some(&";");
+            self.script.is_elaborate || self.has_line_end && has_line_end() || self.script.outline.last() == Some(&";");
         let is_lone_assignment = matches!(self.script.outline[..], [only] if self.source.ends_with(only) && Word::plain(only).is_assignment());
         // The client knows a lone assignment, but not a longer script in which nothing runs.
         if self.script.parts.is_empty() && !self.script.outline.is_empty() && !is_lone_assignment {

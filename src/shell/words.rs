@@ -12,26 +12,37 @@ use super::statements::Walker;
 use super::{Obstacle, Word};
 use crate::client::arguments::is_number;
 use crate::client::variables;
+use crate::scan;
 use crate::source::offset_in;
 
 /// The least literal text that must stand beside a value that is only known when the command runs.
 const LITERAL_BESIDE_RUNTIME: usize = 2;
 
-/// The bytes that mean nothing but themselves, to the shell and to the client.
-static IS_PLAIN: [bool; 256] = {
-    let mut table = [false; 256];
+const SLASH: u8 = 1;
+const EQUALS: u8 = 2;
+/// A byte that may mean more than itself, to the shell or to the client.
+const SPECIAL: u8 = 4;
+
+static KINDS: [u8; 256] = {
+    let mut table = [SPECIAL; 256];
     let mut byte = 0_u8;
     while byte < 128 {
-        table[byte as usize] =
-            byte.is_ascii_alphanumeric() || matches!(byte, b'+'..=b'/' | b'_' | b':' | b'@' | b'%' | b'^');
+        table[byte as usize] = match byte {
+            b'/' => SLASH,
+            b'=' => EQUALS,
+            b'+'..=b'.' | b'_' | b':' | b'@' | b'%' | b'^' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => 0,
+            _ => SPECIAL,
+        };
         byte += 1;
     }
     table
 };
 
-fn is_plain(text: &str) -> bool {
-    let is_joining = |at: usize| text[..at].ends_with(|last: char| last.is_ascii_alphanumeric());
-    text.bytes().enumerate().all(|(at, byte)| IS_PLAIN[usize::from(byte)] || byte == b'=' && is_joining(at))
+/// The kinds of byte in a text in which each means nothing but itself.
+fn plain_kinds(text: &str) -> Option<u8> {
+    let add = |kinds: u8, byte: u8| Some(kinds | KINDS[usize::from(byte)]).filter(|kinds| *kinds < SPECIAL);
+    let is_joining = |(at, _): (usize, &str)| text[..at].ends_with(|last: char| last.is_ascii_alphanumeric());
+    text.bytes().try_fold(0, add).filter(|kinds| kinds & EQUALS == 0 || text.match_indices('=').all(is_joining))
 }
 
 /// A word while it is being read.
@@ -44,11 +55,18 @@ struct Reading<'a> {
 }
 
 impl<'a> Walker<'a, '_> {
+    #[inline]
     pub(super) fn word(&mut self, word: &ast::Word) -> Word<'a> {
         let raw = self.slice(word.span);
-        if is_plain(raw) {
-            return Word::plain(raw);
+        match plain_kinds(raw) {
+            Some(kinds) => {
+                Word { may_have_slash: kinds & SLASH != 0, may_have_equals: kinds & EQUALS != 0, ..Word::plain(raw) }
+            }
+            None => self.special_word(word, raw),
         }
+    }
+
+    fn special_word(&mut self, word: &ast::Word, raw: &'a str) -> Word<'a> {
         if word.has_active_brace_expansion() {
             self.note(Obstacle::BraceExpansion);
         }
@@ -59,17 +77,17 @@ impl<'a> Walker<'a, '_> {
         if reading.is_runtime && reading.value.starts_with('-') {
             self.note(Obstacle::Variable);
         }
-        let newlines = memchr::memchr_iter(b'\n', raw.as_bytes()).count();
+        let newlines = if self.has_line_end { memchr::memchr_iter(b'\n', raw.as_bytes()).count() } else { 0 };
         self.quoted_newlines += newlines;
         // A later line that starts with `#` could hide arguments from a check that reads by lines.
-        if newlines > 0
-            && reading.value.split('\n').skip(1).any(|line| line.trim_start_matches([' ', '\t']).starts_with('#'))
-        {
+        let starts_line = |at: usize| reading.value[..at].trim_end_matches([' ', '\t']).ends_with('\n');
+        if newlines > 0 && memchr::memchr_iter(b'#', reading.value.as_bytes()).any(starts_line) {
             self.note(Obstacle::QuotedComment);
         }
         let may_vanish = reading.is_runtime
             && matches!(&word.parts[..], [only] if raw.starts_with(['$', '`']) && !matches!(only.kind, WordPart::Literal(_) | WordPart::SingleQuoted { .. } | WordPart::DoubleQuoted { .. }));
-        Word { raw, value: reading.value, is_glob: reading.is_glob, is_runtime: reading.is_runtime, may_vanish }
+        let Reading { value, is_glob, is_runtime, .. } = reading;
+        Word { value, is_glob, is_runtime, may_vanish, ..Word::plain(raw) }
     }
 
     /// The right side of an assignment, or an item of a `for`: here a lone substitution or variable may stand unquoted.
@@ -102,7 +120,12 @@ impl<'a> Walker<'a, '_> {
         if assignment.target.subscript.is_some() || has_tilde || name == "IFS" || is_evaluated {
             self.note(Obstacle::Assignment);
         }
-        let word = Word { raw: self.slice(assignment.span), value: format!("{name}={}", value.text()).into(), ..value };
+        let word = Word {
+            raw: self.slice(assignment.span),
+            value: format!("{name}={}", value.text()).into(),
+            may_have_equals: true,
+            ..value
+        };
         if stands_alone {
             let binding = self.binding(&word);
             self.bind(name, binding);
@@ -218,38 +241,47 @@ impl<'a> Walker<'a, '_> {
         reading.value += raw;
     }
 
+    fn quoted_literal(&mut self, text: &str, reading: &mut Reading<'a>) {
+        let (mut copied, mut escaped) = (0, None);
+        for at in scan::positions(text, |byte| (byte == b'\\') | (byte == b'$')) {
+            match text.as_bytes()[at..] {
+                _ if escaped == Some(at) => {}
+                [b'\\', next @ (b'$' | b'`' | b'"' | b'\\' | b'\n'), ..] => {
+                    let value = reading.value.to_mut();
+                    value.reserve(text.len() - copied);
+                    value.push_str(&text[copied..at]);
+                    (copied, escaped) = (at + 1 + usize::from(next == b'\n'), Some(at + 1));
+                }
+                // zsh reads these as flags of an expansion.
+                [b'$', b'+' | b'^' | b'=' | b'~', ..] => self.note(Obstacle::Quoting),
+                [b'$', next, ..] => self.script.is_elaborate |= !matches!(next, b' ' | b'|' | b')'),
+                _ => {}
+            }
+        }
+        reading.value += self.keep(&text[copied..]);
+    }
+
     fn literal(&mut self, text: &str, is_quoted: bool, reading: &mut Reading<'a>) {
         reading.literal_chars += text.len();
-        let is_inert = match is_quoted {
-            true => memchr::memchr2(b'\\', b'$', text.as_bytes()).is_none(),
-            false => is_plain(text),
-        };
-        if is_inert {
+        if is_quoted {
+            return self.quoted_literal(text, reading);
+        }
+        if plain_kinds(text).is_some() {
             return reading.value += self.keep(text);
         }
         let value = reading.value.to_mut();
         value.reserve(text.len());
         let start = value.len();
-        let mut chars = text.chars().peekable();
+        let mut chars = text.chars();
         while let Some(char) = chars.next() {
             match char {
-                '\\' => match chars.next_if(|next| !is_quoted || matches!(next, '$' | '`' | '"' | '\\' | '\n')) {
-                    Some('\n') => continue,
-                    Some(escaped) => {
-                        if !is_quoted && matches!(escaped, '{' | '}') {
-                            self.note(Obstacle::Quoting);
-                        }
-                        value.push(escaped);
-                        continue;
+                '\\' if let Some(escaped) = chars.next() => {
+                    if matches!(escaped, '{' | '}') {
+                        self.note(Obstacle::Quoting);
                     }
-                    None => {}
-                },
-                // zsh reads these as flags of an expansion.
-                '$' if is_quoted && matches!(chars.peek(), Some('+' | '^' | '=' | '~')) => self.note(Obstacle::Quoting),
-                '$' if is_quoted => {
-                    self.script.is_elaborate |= chars.peek().is_some_and(|next| !matches!(next, ' ' | '|' | ')'))
+                    value.extend(Some(escaped).filter(|escaped| *escaped != '\n'));
+                    continue;
                 }
-                _ if is_quoted => {}
                 '$' => self.note(Obstacle::Variable),
                 '*' | '?' => reading.is_glob = true,
                 '[' | ']' | '{' | '}' | '!' | '\u{80}'.. => {
