@@ -72,7 +72,7 @@ impl Flags {
                     }
                     None => (word, rest.next()?),
                 };
-                let is_text = !value.starts_with('-') || is_git && flag == "--sort";
+                let is_text = !value.starts_with('-') || is_git && word.starts_with("--sort=");
                 if !(lists(self.numbers, flag) && is_number(value) || lists(self.texts, flag) && is_text) {
                     return None;
                 }

@@ -210,7 +210,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         command: "git tag",
         switches: "-i -l --column --ignore-case --list --no-column",
         numbers: "-n",
-        texts: "--contains --merged --no-contains --no-merged --points-at --sort",
+        texts: "--contains --merged --no-contains --no-merged --points-at --sort --format",
     },
     Flags { command: "git cat-file", switches: "-e -p -s -t --batch-check", numbers: "", texts: "" },
     Flags {
@@ -230,7 +230,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         command: "git for-each-ref",
         switches: "",
         numbers: "--count",
-        texts: "--contains --merged --no-contains --no-merged --points-at --sort",
+        texts: "--contains --merged --no-contains --no-merged --points-at --sort --format",
     },
     Flags {
         command: "git grep",
@@ -253,7 +253,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         command: "git ls-remote",
         switches: "-b -h -q -t --exit-code --get-url --heads --quiet --refs --symref --tags",
         numbers: "",
-        texts: "",
+        texts: "--sort",
     },
     Flags {
         command: "git merge-base",
@@ -274,7 +274,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
             --graph --merges --no-max-parents --no-merges --no-min-parents --oneline --remotes --reverse \
             --source --sparse --tags --walk-reflogs",
         numbers: "-n --abbrev --max-age --max-count --max-parents --min-age --min-parents --skip",
-        texts: "--after --author --before --committer --grep --since --until",
+        texts: "--after --author --before --committer --grep --since --until --format --pretty",
     },
     Flags {
         command: "git rev-parse",
@@ -289,7 +289,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         switches: "-c -e -n -s --all --branches --committer --email --no-merges --numbered --remotes --summary \
             --tags",
         numbers: "",
-        texts: "--after --author --before --group --since --until",
+        texts: "--after --author --before --group --since --until --format",
     },
     Flags {
         command: "git stash list",

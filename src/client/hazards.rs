@@ -31,7 +31,7 @@ const FIND_VALUE_TESTS: Table = Table::new(&[
     "-samefile", "-user", "-uid", "-group", "-gid", "-context", "-xattrname", "-printf", "-used", "-newer", "-anewer",
     "-cnewer", "-mnewer", "-Bnewer", "-amin", "-cmin", "-mmin", "-Bmin", "-atime", "-ctime", "-mtime", "-Btime",
 ]);
-const JQ_FILE_FLAGS: &[&str] = &["--from-file", "--library-path", "--rawfile", "--slurpfile", "--run-tests"];
+const JQ_FILE_FLAGS: &[&str] = &["--from-file", "--library-path", "--rawfile", "--slurpfile"];
 const NUMERIC_TESTS: Table = Table::new(&["-eq", "-ne", "-lt", "-le", "-gt", "-ge"]);
 /// Words that cannot start a command.
 #[rustfmt::skip]
@@ -111,12 +111,17 @@ pub fn hazard(words: &[Word], checked: &[Word]) -> Option<Hazard> {
         "fc" => (!has_letter(&['l']), Hazard::Launches),
         "jobs" => (has_letter(&['x']), Hazard::Launches),
         "env" => (has_odd_env_flag(words), Hazard::UnreadableWrapper),
-        "xargs" => {
-            let target = start_for_deny(words).map_or(&[][..], |start| &words[start..]);
-            let is_open = |name| {
-                matches!(name, "find" | "jq") || name != "xargs" && hazard(target, checked_command(target)).is_some()
+        // With any option of its own, the client does not look behind it.
+        "xargs" if start_for_deny(words) == Some(1) => {
+            let is_open = match arguments[0].program_name() {
+                "xargs" => false,
+                "awk" | "gawk" | "mawk" | "nawk" if operands(&arguments[1..], &["-F", "-v"]).is_empty() => true,
+                _ => {
+                    let fed = checked_command(arguments);
+                    matches!(fed[0].program_name(), "find" | "jq") || hazard(arguments, fed).is_some()
+                }
             };
-            (target.first().is_some_and(|first| is_open(first.program_name())), Hazard::Launches)
+            (is_open, Hazard::Launches)
         }
         _ if EVALUATORS.lists(written) => (true, Hazard::Evaluates),
         _ if LAUNCHERS.lists(program) => (!operands(arguments, &[]).is_empty(), Hazard::Launches),
@@ -183,7 +188,8 @@ fn is_jq_file_flag(word: &str) -> bool {
 }
 
 fn jq_loads_code(filter: &str) -> bool {
-    filter.contains("system(") || filter.contains("include \"") || filter.contains("import \"")
+    let mut names = filter.split(|char: char| !char.is_ascii_alphanumeric() && char != '_');
+    filter.contains("system(") || names.any(|name| matches!(name, "include" | "import"))
 }
 
 /// The shell evaluates subscripts in `-v` and in the operands of a numeric test.

@@ -15,6 +15,7 @@ pub mod powershell;
 pub mod protected;
 pub mod read_only;
 pub mod schema;
+pub mod shells;
 pub mod table;
 pub mod tools;
 pub mod variables;

@@ -43,6 +43,7 @@ const SED_SWITCHES: Table = Table::new(&["--posix", "--quiet", "--silent", "--re
 pub fn unwrapped<'w, 'a>(mut words: &'w [Word<'a>]) -> &'w [Word<'a>] {
     while let Some(program) = words.first().map(Word::text).filter(|program| WRAPPERS.contains(program))
         && let Wrapping::At(start) = transparent(program, words)
+        && (program != "timeout" || start == 2)
     {
         words = &words[start..];
     }
@@ -76,6 +77,7 @@ pub fn is_read_only(words: &[Word]) -> bool {
     }
     let texts = || arguments.iter().map(Word::text);
     match program {
+        "cd" => !texts().any(is_flag),
         _ if ANY_ARGUMENTS.lists(program) => true,
         "which" => texts().all(|text| !text.starts_with('-') || matches!(text, "-a" | "-s" | "--")),
         // These two are read as written, quotes and all.
@@ -145,17 +147,20 @@ fn has_harmless_flags(words: &[Word]) -> bool {
         return false;
     }
     let Some(operands) = flags.operands(arguments) else { return false };
+    if program == "git" && !has_plain_git_format(arguments) {
+        return false;
+    }
     match flags.command {
         "grep" | "rg" => !arguments.iter().any(|word| word.text().contains('\n')),
         "git branch" | "git tag" => {
             operands.is_empty() || has_any(arguments, &["-l", "--list", "--merged", "--no-merged"])
         }
-        "git log" | "git show" => has_plain_git_format(arguments),
         "git reflog" => {
             operands.first().is_none_or(|action| !matches!(*action, "expire" | "delete" | "exists" | "drop"))
         }
         "git remote show" => operands.len() == 1 && has_any(arguments, &["-n"]),
-        "git remote" | "git ls-remote" | "hostname" | "arch" => operands.is_empty(),
+        "git ls-remote" => arguments.iter().all(|word| is_flag(word.text())),
+        "git remote" | "hostname" | "arch" => operands.is_empty(),
         "date" => operands.iter().all(|format| format.starts_with('+')),
         // BSD's `e` prints the environment.
         "ps" => {
@@ -174,13 +179,15 @@ fn has_harmless_flags(words: &[Word]) -> bool {
     }
 }
 
-/// `%G` runs the signature checker, and an unknown name is looked up in the configuration.
+/// `%G` and `%(signature)` run the signature checker, and an unknown name is looked up in the configuration.
 fn has_plain_git_format(arguments: &[Word]) -> bool {
     let joined = arguments
         .iter()
         .filter_map(|word| word.text().strip_prefix("--format=").or_else(|| word.text().strip_prefix("--pretty=")));
     joined.chain(values_of(arguments, &["--format"]).map(Word::text)).all(|format| {
-        !format.contains("%G") && (format.is_empty() || format.contains(['%', ':']) || NAMED_GIT_FORMATS.lists(format))
+        !format.contains("%G")
+            && !format.contains("%(signature")
+            && (format.is_empty() || format.contains(['%', ':']) || NAMED_GIT_FORMATS.lists(format))
     }) && !has_any(arguments, &["--pretty"])
 }
 
@@ -208,7 +215,9 @@ fn is_plain_jq(arguments: &[Word]) -> bool {
     // Options count only before the filter, or among the values of `--arg`.
     from_filter.peek().is_some()
         && !from_filter.any(|text| text.starts_with('-') && !text.starts_with("--arg"))
-        && !arguments.iter().any(|word| word.text().contains("$ENV") || reads_environment(word.text()))
+        && !arguments
+            .iter()
+            .any(|word| word.text() == "--run-tests" || word.text().contains("$ENV") || reads_environment(word.text()))
 }
 
 fn has_only_sed_switches(arguments: &[Word], letters: &str) -> bool {

@@ -47,11 +47,15 @@ const EVALUATED: Table = Table::new(&[
     "TTYIDLE", "TRY_BLOCK_ERROR", "ARGC", "REPORTTIME",
 ]);
 
+pub fn is_simple_assignment(text: &str) -> bool {
+    let is_simple = |value: &str| value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./:-".contains(&byte));
+    text.split_once('=').is_some_and(|(_, value)| is_simple(value))
+}
+
 /// Whether an allow rule looks past this `NAME=value`, as written.
 pub fn is_harmless_prefix(assignment: &str) -> bool {
     let Some((name, value)) = assignment.split_once('=') else { return false };
-    let is_simple =
-        !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./:-".contains(&byte));
+    let is_simple = !value.is_empty() && is_simple_assignment(assignment);
     let is_safe_locale = || {
         let value = value.to_ascii_lowercase();
         matches!(value.as_str(), "c" | "posix") || value.ends_with(".utf-8") || value.ends_with(".utf8")

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::command_paths::{PathRuling, gravity};
+use super::command_paths::{PathRuling, UNYIELDING, gravity};
 use super::decision::Ruling;
 use super::moves::{Moves, is_left_out};
 use super::{Approval, Cause, Check, Detail, Found, Judge, PartDecision};
@@ -75,7 +75,10 @@ impl Judge<'_> {
             findings.side_runs_in_background |=
                 script.has_pipe && findings.stopped == stopped && side.iter().any(|it| it.part.is_background);
         }
-        if script.is_elaborate && text.contains("$PWD") {
+        if script.is_doubted && findings.objection.as_ref().is_none_or(|noted| gravity(noted) < UNYIELDING) {
+            findings.objection = Some(Ruling::check(Check::Doubted));
+        }
+        if script.is_elaborate && (text.contains("PWD") || text.contains("pwd")) {
             self.paths_under_pwd(text, &mut findings);
         }
         findings
@@ -96,7 +99,7 @@ impl Judge<'_> {
         if script.parts.len() == 1 || self.query.detail == Detail::Verdict { ruling } else { ruling.about(part.text) }
     }
 
-    /// The client checks the paths of a command once more, with `$PWD` filled in.
+    /// The client checks the paths of a command once more, with `$PWD` and `$(pwd)` filled in.
     fn paths_under_pwd(&mut self, text: &str, findings: &mut Findings) {
         let places = self.query.places;
         let given = Given { home: &places.home, pwd: Some(&places.cwd) };
@@ -109,7 +112,7 @@ impl Judge<'_> {
         for part in &script.parts {
             let paths = self.paths(part, checked_command(part.command()), &script, &mut moves);
             keep_first(&mut findings.denial, paths.denial);
-            keep_first(&mut findings.objection, paths.objection);
+            keep_first(&mut findings.objection, paths.objection.filter(|objection| gravity(objection) == 0));
         }
     }
 

@@ -3,13 +3,11 @@
 use super::decision::Ruling;
 use super::moves::{Moves, is_left_out};
 use super::{Check, Judge, links};
-use crate::client::arguments::operands;
-use crate::client::file_commands::{Access, FOLDER_CHANGERS, REMOVERS};
-use crate::client::modes::Mode;
+use crate::client::file_commands::{Access, FOLDER_CHANGERS};
 use crate::client::protected::{self, OwnFolder};
 use crate::client::wrappers::start_for_deny;
 use crate::rule::{Behavior, RuleId};
-use crate::shell::{Part, Script, Word, name_length};
+use crate::shell::{Obstacle, Part, Script, Word};
 use crate::{limits, scan};
 
 /// What the paths of one part come to.
@@ -30,16 +28,16 @@ impl PathRuling {
     }
 }
 
+/// The gravity of the checks on removals.
+pub(super) const UNYIELDING: u8 = 3;
+
 /// 0 for a check that a bare `Bash` allow overrides.
 pub(super) fn gravity(ruling: &Ruling) -> u8 {
     match ruling.cause {
-        super::Cause::Check(Check::Critical) => 3,
+        super::Cause::Check(Check::Critical | Check::Doubted | Check::DeniedInShell) => UNYIELDING,
         super::Cause::Check(Check::BlockedOutside) => 2,
         super::Cause::Check(
-            Check::Protected
-            | Check::Credentials
-            | Check::LinkOutside
-            | Check::Shell(crate::shell::Obstacle::Background),
+            Check::Protected | Check::Credentials | Check::LinkOutside | Check::Shell(Obstacle::Background),
         ) => 1,
         _ => 0,
     }
@@ -60,8 +58,8 @@ impl Judge<'_> {
     pub(super) fn paths(&mut self, part: &Part, words: &[Word], script: &Script, moves: &mut Moves) -> PathRuling {
         let mut ruling = PathRuling::default();
         let program = words.first().map_or("", Word::text);
-        if let Some(path) = self.critical_removal(words, moves.leaves, script) {
-            ruling.object(Check::Critical, path);
+        if script.obstacle != Some(Obstacle::TooLong) {
+            self.removals(words, moves.leaves, &mut ruling);
         }
         if script.is_opaque() {
             return ruling;
@@ -90,8 +88,9 @@ impl Judge<'_> {
         if script.has_pipe || !is_left_out(part, self.query.places) {
             self.operands(part, words, moves, &mut ruling);
         }
-        if let ("cd" | "pushd", [_, .., folder]) = (program, words) {
-            moves.go(folder.text(), self.query.places);
+        if let ("cd" | "pushd", [_, arguments @ ..]) = (program, words) {
+            let folder = arguments.last().map(Word::text).filter(|last| !last.starts_with('-'));
+            moves.go(folder.unwrap_or("~"), self.query.places);
         }
         ruling
     }
@@ -184,45 +183,6 @@ impl Judge<'_> {
         if allow.is_none() {
             ruling.object(check, written);
         }
-    }
-
-    /// The operand of `rm` or `rmdir` that is, or could turn out to be, a critical path.
-    fn critical_removal<'w>(&self, words: &'w [Word], has_moved: bool, script: &Script) -> Option<&'w str> {
-        if !REMOVERS.lists(words.first()?.program_name()) || script.obstacle == Some(crate::shell::Obstacle::TooLong) {
-            return None;
-        }
-        // Beside an argument that is all one variable the client sees less, and in bypassPermissions no plain path.
-        let is_variable = |word: &Word| {
-            word.is_runtime && word.text().strip_prefix('$').is_some_and(|name| name_length(name) == name.len())
-        };
-        let has_variable = words.iter().any(is_variable);
-        let is_blind = has_variable && self.is_mode(Mode::BypassPermissions);
-        let is_critical = |word: &&Word| {
-            let path = word.text();
-            // `folder/*` empties the folder, which is as bad as removing it.
-            let mut folder = path.trim_end_matches('/');
-            while let Some(rest) = folder
-                .strip_suffix('*')
-                .map(|rest| rest.trim_end_matches('*'))
-                .filter(|it| it.is_empty() || it.ends_with('/'))
-            {
-                folder = rest.trim_end_matches('/');
-            }
-            let is_emptied = folder.len() < path.trim_end_matches('/').len();
-            if word.is_runtime {
-                let is_output = path.starts_with("$(") || path.starts_with('`');
-                // With the variable unset, `$X/*` is `/*`.
-                let is_whole = folder.starts_with(['$', '`']) && !folder.starts_with("$((") && !folder.contains('/');
-                return folder == "${HOME}" || is_whole && (folder.len() < path.len() || is_output && !has_variable);
-            }
-            let folder = if folder.is_empty() && path.starts_with('/') { "/" } else { folder };
-            let is_relative = !path.starts_with(['/', '~']);
-            !path.is_empty()
-                && !is_blind
-                && (has_moved && is_relative && is_emptied
-                    || protected::is_critical(&self.query.places.resolve(folder), self.query.places))
-        };
-        operands(&words[1..], &[]).into_iter().find(is_critical).map(Word::text)
     }
 }
 

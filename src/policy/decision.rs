@@ -97,6 +97,10 @@ pub enum Check {
     LinkOutside,
     Protected,
     Critical,
+    /// The client cannot rule out a critical removal.
+    Doubted,
+    /// A deny rule matches inside an `sh -c` script that removes something.
+    DeniedInShell,
     /// A write to the file that holds the login, or a move or link that leads to it.
     Credentials,
     /// `blockReadsOutsideWorkingDirectories` or its twin for writes.

@@ -15,6 +15,7 @@ mod outcome;
 mod parsed;
 mod path_rules;
 mod reason;
+mod removals;
 mod rule_index;
 mod spellings;
 mod trie;
@@ -87,6 +88,8 @@ struct Judge<'a> {
     parts: Vec<PartDecision>,
     /// Whether any spelling of the command could have a tab or two spaces in a row.
     is_spaced_oddly: bool,
+    /// How many `sh -c` the command is inside.
+    shells: usize,
 }
 
 impl Policy {
@@ -118,7 +121,7 @@ impl Policy {
     }
 
     pub fn resolve_parsed(&self, parsed: &Parsed, query: Query) -> Decision {
-        let mut judge = Judge { policy: self, query, matches: Vec::new(), parts: Vec::new(), is_spaced_oddly: true };
+        let mut judge = Judge::new(self, query);
         let ruling = judge.call(parsed);
         let Judge { mut matches, parts, .. } = judge;
         matches.sort_unstable_by_key(|&id| (self.rules[id].behavior, id));
@@ -171,7 +174,11 @@ impl Policy {
     }
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    fn new(policy: &'a Policy, query: Query<'a>) -> Self {
+        Self { policy, query, matches: Vec::new(), parts: Vec::new(), is_spaced_oddly: true, shells: 0 }
+    }
+
     fn call(&mut self, parsed: &Parsed) -> Ruling {
         let call = parsed.call;
         let tool = tools::canonical(&call.tool);

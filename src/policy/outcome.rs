@@ -27,8 +27,17 @@ pub(super) fn outcome(
         Cause::BuiltIn(_) => Outcome::Allow,
         Cause::Check(Check::BlockedOutside | Check::Credentials) if !kind.is_shell() => Outcome::Deny,
         Cause::Check(Check::Credentials) if mode != Mode::BypassPermissions => prompt,
-        Cause::Check(Check::Critical | Check::Elaborate) if has_classifier => Outcome::Deny,
-        Cause::Check(Check::Critical | Check::BlockedOutside | Check::PlanMode | Check::Interactive) => prompt,
+        Cause::Check(Check::Critical | Check::Doubted | Check::DeniedInShell | Check::Elaborate) if has_classifier => {
+            Outcome::Deny
+        }
+        Cause::Check(
+            Check::Critical
+            | Check::Doubted
+            | Check::DeniedInShell
+            | Check::BlockedOutside
+            | Check::PlanMode
+            | Check::Interactive,
+        ) => prompt,
         _ if mode == Mode::BypassPermissions || has_classifier && kind == ToolKind::Read => Outcome::Allow,
         _ if has_classifier => Outcome::Classifier,
         _ => prompt,

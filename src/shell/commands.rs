@@ -4,9 +4,11 @@ use shuck_ast as ast;
 use shuck_ast::{BuiltinCommand, ConditionalExpr, Span};
 
 use super::bindings::Binding;
+use super::expansions::Setting;
 use super::statements::Walker;
 use super::{Obstacle, Word, name_length};
-use crate::client::variables;
+use crate::client::{arguments, variables};
+use crate::source::offset_in;
 
 impl<'a> Walker<'a, '_> {
     pub(super) fn condition(&mut self, expression: &ConditionalExpr, words: &mut Vec<Word<'a>>) {
@@ -27,13 +29,12 @@ impl<'a> Walker<'a, '_> {
             {
                 words.push(Word::plain(self.slice(word.span)));
             }
+            ConditionalExpr::Regex(word) if !self.slice(word.span).starts_with('"') => {
+                self.within(Setting::Unread, |walker| words.push(walker.word(word)));
+            }
             ConditionalExpr::Word(word) | ConditionalExpr::Regex(word) => words.push(self.word(word)),
             ConditionalExpr::Pattern(pattern) => {
-                for part in &pattern.parts {
-                    if let ast::PatternPart::Word(word) = &part.kind {
-                        self.word(word);
-                    }
-                }
+                self.pattern(pattern, Setting::Word);
                 words.push(Word::plain(self.slice(pattern.span)));
             }
             ConditionalExpr::VarRef(reference) => words.push(Word::plain(self.slice(reference.span))),
@@ -53,7 +54,13 @@ impl<'a> Walker<'a, '_> {
         }
         for word in name.into_iter().chain(arguments) {
             let word = self.argument(word, words.last());
-            words.push(word);
+            match words.last_mut() {
+                // The parser makes two words of `{}".bak"`.
+                Some(last) if last.raw.ends_with('}') && offset_in(last.raw, word.raw) == last.raw.len() => {
+                    self.glue(last, &word);
+                }
+                _ => words.push(word),
+            }
         }
         let Some((program, arguments)) = words[assignments.len()..].split_first() else { return words };
         let mut operands = arguments.iter().filter(|word| !word.text().starts_with('-'));
@@ -61,7 +68,13 @@ impl<'a> Walker<'a, '_> {
             _ if program.is_runtime => self.note(Obstacle::Variable),
             "[" => {}
             _ if arguments.iter().any(|word| word.raw == "=") => self.note(Obstacle::Misread),
-            "read" => operands.for_each(|name| self.bind(name.text(), Binding::Runtime)),
+            "read" => self.read(arguments),
+            "builtin" | "command"
+                if let [read, rest @ ..] = arguments
+                    && read.raw == "read" =>
+            {
+                self.read(rest)
+            }
             "unset"
                 if operands.any(|name| name_length(name.raw) < name.raw.len() || variables::is_reserved(name.raw)) =>
             {
@@ -75,6 +88,21 @@ impl<'a> Walker<'a, '_> {
         words
     }
 
+    fn read(&mut self, arguments: &[Word]) {
+        // zsh evaluates these.
+        if arguments::values_of(arguments, &["-t", "-n"]).any(|value| value.text().parse::<f64>().is_err()) {
+            self.note(Obstacle::Assignment);
+        }
+        for name in
+            arguments::operands(arguments, &["-p", "-t", "-n", "-N", "-d", "-u", "-i"]).iter().map(|it| it.text())
+        {
+            if name_length(name) < name.len() || variables::is_evaluated(name) {
+                self.note(Obstacle::Assignment);
+            }
+            self.bind(name, Binding::Runtime);
+        }
+    }
+
     pub(super) fn declaration(&mut self, declaration: &ast::DeclClause) -> Vec<Word<'a>> {
         let mut words: Vec<_> = declaration.assignments.iter().map(|prefix| self.assignment(prefix, false)).collect();
         words.push(Word::plain(self.slice(declaration.variant_span)));
@@ -83,6 +111,11 @@ impl<'a> Walker<'a, '_> {
                 ast::DeclOperand::Dynamic(word) if self.slice(word.span).starts_with('$') => {
                     self.note(Obstacle::Variable);
                     self.word(word)
+                }
+                // The parser cuts a subscript into words at a process substitution.
+                ast::DeclOperand::Dynamic(word) if words.last().is_some_and(|last| last.raw.ends_with('[')) => {
+                    self.note(Obstacle::Assignment);
+                    Word::plain(self.slice(word.span))
                 }
                 ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => self.word(word),
                 ast::DeclOperand::Name(name) => Word::plain(self.slice(name.span)),
@@ -94,9 +127,12 @@ impl<'a> Walker<'a, '_> {
                 }
             });
         }
-        let retypes =
-            |word: &Word| word.raw.starts_with('-') && word.raw.contains(['a', 'A', 'i', 'n', 'l', 'u', 'E', 'F']);
-        if !matches!(self.slice(declaration.variant_span), "export" | "readonly") && words.iter().any(retypes) {
+        let retypes = |word: &Word| {
+            word.raw.starts_with(['-', '+']) && word.raw.contains(['a', 'A', 'i', 'n', 'l', 'u', 'E', 'F'])
+        };
+        if !matches!(self.slice(declaration.variant_span), "export" | "readonly") && words.iter().any(retypes)
+            || words.iter().any(|word| word.raw == "-T" || word.is_glob && !word.is_assignment())
+        {
             self.note(Obstacle::Assignment);
         }
         words

@@ -4,6 +4,7 @@ use shuck_ast::{Command, CompoundCommand, Stmt, StmtSeq};
 
 use super::Obstacle;
 use super::bindings::Binding;
+use super::expansions::Setting;
 use super::statements::{Place, Walker};
 use crate::source::offset_in;
 
@@ -73,10 +74,22 @@ impl<'a> Walker<'a, '_> {
             }
             CompoundCommand::Subshell(body) => (bodies, obstacle) = (vec![body], Some(Obstacle::Subshell)),
             CompoundCommand::BraceGroup(body) => (bodies, obstacle) = (vec![body], Some(Obstacle::Construct)),
-            CompoundCommand::ArithmeticFor(each) => (bodies, obstacle) = (vec![&each.body], Some(Obstacle::Construct)),
-            CompoundCommand::Select(select) => (bodies, obstacle) = (vec![&select.body], Some(Obstacle::Construct)),
+            CompoundCommand::Arithmetic(sum) => {
+                sum.expr_ast.iter().for_each(|expression| self.arithmetic(expression));
+                obstacle = Some(Obstacle::Construct);
+            }
+            CompoundCommand::ArithmeticFor(each) => {
+                let clauses = [&each.init_ast, &each.condition_ast, &each.step_ast];
+                clauses.into_iter().flatten().for_each(|expression| self.arithmetic(expression));
+                (bodies, obstacle) = (vec![&each.body], Some(Obstacle::Construct));
+            }
+            CompoundCommand::Select(select) => {
+                select.words.iter().for_each(|item| drop(self.word(item)));
+                (bodies, obstacle) = (vec![&select.body], Some(Obstacle::Construct));
+            }
             CompoundCommand::Case(case) => {
                 self.word(&case.word);
+                case.cases.iter().flat_map(|item| &item.patterns).for_each(|it| self.pattern(it, Setting::Text));
                 (bodies, obstacle) = (case.cases.iter().map(|item| &item.body).collect(), Some(Obstacle::Construct));
             }
             // The rest hold no command that the client's rules see.

@@ -4,6 +4,7 @@ mod bindings;
 mod commands;
 mod completion;
 mod compounds;
+mod expansions;
 mod messages;
 mod obstacle;
 mod parts;
@@ -141,6 +142,8 @@ pub struct Script<'a> {
     /// Whether there is a `"$(cat <<'EOF' …)"`, whose `cat` is no part.
     pub has_message: bool,
     pub has_background: bool,
+    /// Whether the client doubts that it reads the command as the shell will.
+    pub is_doubted: bool,
     /// Whether there is more than literal words and `&&`, `||`, `;` and `|`, which rules out built-in approvals.
     pub is_elaborate: bool,
 }
@@ -150,7 +153,7 @@ pub struct Script<'a> {
 pub struct Given<'a> {
     /// The value of `$HOME`.
     pub home: &'a str,
-    /// The value of `$PWD`, if that is to be filled in.
+    /// The value of `$PWD` and `$(pwd)`, if that is to be filled in.
     pub pwd: Option<&'a str>,
 }
 

@@ -20,6 +20,15 @@ impl<'a> Walker<'a, '_> {
         place: Place,
     ) {
         let offset = |text: &str| offset_in(self.source, text);
+        let heredoc = redirects.iter().find(|redirect| redirect.heredoc().is_some());
+        // To the client, the words after a here-document's mark belong to it.
+        if heredoc
+            .zip(words.get(assignments))
+            .is_some_and(|(mark, program)| mark.span.start.offset() < offset(program.raw))
+        {
+            self.heredoc_body = heredoc.and_then(|mark| Some(mark.heredoc()?.body.span.start.offset()));
+            return self.note(Obstacle::Heredoc);
+        }
         let start = words.first().map_or(span.start.offset(), |first| offset(first.raw));
         let words_end = words.last().map_or(start, |last| offset(last.raw).wrapping_add(last.raw.len()));
         let here_strings = redirects.iter().filter(|redirect| redirect.kind == RedirectKind::HereString);
@@ -69,6 +78,10 @@ impl<'a> Walker<'a, '_> {
 
         self.is_opening &= program.is_none() || declares && words[assignments + 1..].iter().all(Word::is_assignment);
         let redirections = self.redirections(redirects, place != Place::Alone);
+        // The client does not look into the here-document of a test, a declaration or a compound command.
+        if !declares && program.is_some_and(|program| !matches!(program, "[" | "[[")) {
+            self.heredoc_bodies(redirects);
+        }
         if !words.is_empty() {
             self.outline(text);
         }

@@ -1,8 +1,9 @@
 //! Reads the redirections and here-documents of a command.
 
 use shuck_ast as ast;
-use shuck_ast::RedirectKind;
+use shuck_ast::{HeredocBodyPart, RedirectKind};
 
+use super::expansions::Setting;
 use super::statements::Walker;
 use super::{Obstacle, Redirection, Word};
 use crate::client::arguments::is_number;
@@ -30,13 +31,17 @@ impl<'a> Walker<'a, '_> {
             let is_unusual =
                 matches!(redirect.kind, RedirectKind::OutputBoth | RedirectKind::Clobber | RedirectKind::HereString);
             self.script.is_elaborate |= is_unusual || redirect.fd.is_some_and(|fd| fd > 2);
+            // Not every shell takes several digits for a descriptor.
+            if self.slice(redirect.span).get(..2).is_some_and(is_number) {
+                self.note(Obstacle::Redirection);
+            }
             if is_duplicate && is_number(target.text()) || redirect.kind == RedirectKind::HereString {
                 continue;
             }
             self.script.is_elaborate |= is_duplicate;
             let is_expanded = target.is_runtime
                 || target.raw.starts_with('!')
-                || target.raw.contains(['$', '{']) && !target.raw.starts_with(['"', '\'']);
+                || target.raw.contains(['$', '{']) && !target.raw.starts_with(['"', '\'']) && self.given.pwd.is_none();
             if is_expanded
                 || redirect.fd_var.is_some()
                 || is_duplicate && target.text() == "-"
@@ -51,7 +56,23 @@ impl<'a> Walker<'a, '_> {
                 });
             }
         }
+        if redirects.iter().filter(|redirect| redirect.heredoc().is_some()).nth(1).is_some() {
+            // The client never finds its way back from a second here-document of one command.
+            self.skipped_until = usize::MAX;
+        }
         files
+    }
+
+    /// The commands in the text of a command's here-documents.
+    pub(super) fn heredoc_bodies(&mut self, redirects: &[ast::Redirect]) {
+        for part in redirects.iter().filter_map(ast::Redirect::heredoc).flat_map(|heredoc| &heredoc.body.parts) {
+            self.within(Setting::Text, |walker| match &part.kind {
+                HeredocBodyPart::CommandSubstitution { body, syntax } => walker.substitution(body, Some(*syntax)),
+                HeredocBodyPart::ArithmeticExpansion { expression_word_ast, .. } => walker.sum(expression_word_ast),
+                HeredocBodyPart::Parameter(it) => it.bourne().into_iter().for_each(|it| walker.parameter(it)),
+                HeredocBodyPart::Literal(_) | HeredocBodyPart::Variable(_) => {}
+            });
+        }
     }
 
     /// Inside a substitution, bash ends a here-document at a line such as `EOF)`.
@@ -74,15 +95,6 @@ impl<'a> Walker<'a, '_> {
         {
             self.note(Obstacle::Heredoc);
         }
-        for part in &heredoc.body.parts {
-            // The client does not look into backticks here.
-            if let ast::HeredocBodyPart::CommandSubstitution {
-                body,
-                syntax: ast::CommandSubstitutionSyntax::DollarParen,
-            } = &part.kind
-            {
-                self.nested(body);
-            }
-        }
+        self.heredoc_body = Some(heredoc.body.span.start.offset());
     }
 }

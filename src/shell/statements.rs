@@ -4,8 +4,10 @@ use shuck_ast as ast;
 use shuck_ast::{BinaryOp, Command, CompoundCommand, Span, Stmt, StmtSeq};
 
 use super::bindings::{Binding, Bindings};
+use super::expansions::Setting;
 use super::screen::screen;
 use super::{Given, Obstacle, Redirection, Script, Word};
+use crate::client::variables;
 use crate::scan;
 use crate::source::offset_in;
 
@@ -36,6 +38,11 @@ pub(super) struct Walker<'a, 'h> {
     /// Newlines inside words; any other separates or continues commands.
     pub quoted_newlines: usize,
     pub has_line_end: bool,
+    pub setting: Setting,
+    /// Where the client takes up reading again after the here-document of the current statement.
+    pub heredoc_body: Option<usize>,
+    /// The client sees no command before this: once a statement with a here-document ends, it skips the rest of the line.
+    pub skipped_until: usize,
 }
 
 impl<'a, 'h> Walker<'a, 'h> {
@@ -54,6 +61,9 @@ impl<'a, 'h> Walker<'a, 'h> {
             is_negated: false,
             quoted_newlines: 0,
             has_line_end: scan::any(source, |byte| byte == b'\n'),
+            setting: Setting::Word,
+            heredoc_body: None,
+            skipped_until: 0,
         }
     }
 
@@ -63,8 +73,8 @@ impl<'a, 'h> Walker<'a, 'h> {
         let has_line_end = || memchr::memchr_iter(b'\n', self.source.as_bytes()).nth(self.quoted_newlines).is_some();
         self.script.is_elaborate =
             self.script.is_elaborate || self.has_line_end && has_line_end() || self.script.outline.last() == Some(&";");
-        let is_lone_assignment = matches!(self.script.outline[..], [only] if self.source.ends_with(only) && Word::plain(only).is_assignment());
-        // The client knows a lone assignment, but not a longer script in which nothing runs.
+        let is_lone_assignment = matches!(self.script.outline[..], [only] if self.source.ends_with(only) && variables::is_simple_assignment(only));
+        // The client knows a lone simple assignment, but not a longer script in which nothing runs.
         if self.script.parts.is_empty() && !self.script.outline.is_empty() && !is_lone_assignment {
             self.note(Obstacle::Assignment);
         }
@@ -106,7 +116,10 @@ impl<'a, 'h> Walker<'a, 'h> {
     pub fn statements(&mut self, sequence: &StmtSeq, are_apart: bool) {
         self.script.is_elaborate |= !sequence.leading_comments.is_empty() || !sequence.trailing_comments.is_empty();
         for statement in &sequence.stmts {
+            let outer = self.heredoc_body.take();
             self.scope(are_apart, |walker| walker.statement(statement, Place::Alone));
+            self.skip_to_heredoc();
+            self.heredoc_body = outer;
             match statement.terminator {
                 Some(ast::StmtTerminator::Semicolon) => self.outline(";"),
                 Some(ast::StmtTerminator::Background(_)) => {
@@ -120,6 +133,10 @@ impl<'a, 'h> Walker<'a, 'h> {
                 None => {}
             }
         }
+    }
+
+    fn skip_to_heredoc(&mut self) {
+        self.skipped_until = self.skipped_until.max(self.heredoc_body.unwrap_or(0));
     }
 
     /// The body of a compound command or substitution.
@@ -136,6 +153,10 @@ impl<'a, 'h> Walker<'a, 'h> {
     }
 
     pub fn statement(&mut self, statement: &Stmt, place: Place) {
+        let is_simple = matches!(statement.command, Command::Simple(_) | Command::Decl(_) | Command::Builtin(_));
+        if if is_simple { statement.span.start } else { statement.span.end }.offset() < self.skipped_until {
+            return;
+        }
         self.script.is_elaborate |=
             statement.negated || statement.inline_comment.is_some() || !statement.leading_comments.is_empty();
         let (words, assignments, span) = match &statement.command {
@@ -200,6 +221,9 @@ impl<'a, 'h> Walker<'a, 'h> {
         match binary.op {
             BinaryOp::Or => self.forgetting(Binding::Runtime, left),
             _ => self.scope(is_pipe, left),
+        }
+        if binary.op == BinaryOp::PipeAll {
+            self.skip_to_heredoc();
         }
         if is_pipe && self.depth == 0 {
             self.pipe(binary.op_span);

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use shuck_ast as ast;
-use shuck_ast::{BourneParameterExpansion, WordPart, WordPartNode};
+use shuck_ast::{WordPart, WordPartNode};
 
 use super::bindings::Binding;
 use super::compounds::is_odd_list;
+use super::expansions::Setting;
 use super::messages::HIDDEN_MESSAGE;
 use super::statements::Walker;
 use super::{Obstacle, Word};
@@ -45,12 +46,19 @@ fn plain_kinds(text: &str) -> Option<u8> {
     text.bytes().try_fold(0, add).filter(|kinds| kinds & EQUALS == 0 || text.match_indices('=').all(is_joining))
 }
 
+fn names_current_folder(piece: &str) -> bool {
+    let inner = |open, close| piece.strip_prefix(open)?.strip_suffix(close).map(str::trim);
+    matches!(piece, "$PWD" | "${PWD}") || inner("$(", ")").or(inner("`", "`")) == Some("pwd")
+}
+
 /// A word while it is being read.
 #[derive(Default)]
 struct Reading<'a> {
     value: Cow<'a, str>,
     is_glob: bool,
     is_runtime: bool,
+    /// Whether it has an unquoted `{`.
+    has_brace: bool,
     literal_chars: usize,
 }
 
@@ -67,12 +75,15 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn special_word(&mut self, word: &ast::Word, raw: &'a str) -> Word<'a> {
-        if word.has_active_brace_expansion() {
-            self.note(Obstacle::BraceExpansion);
-        }
         let mut reading = Reading::default();
-        for part in &word.parts {
-            self.piece(part, false, &mut reading);
+        let setting = if self.setting == Setting::Word && word.has_active_brace_expansion() {
+            Setting::Text
+        } else {
+            self.setting
+        };
+        self.within(setting, |walker| word.parts.iter().for_each(|part| walker.piece(part, false, &mut reading)));
+        if reading.has_brace && self.setting != Setting::Unread {
+            self.note_braces(raw);
         }
         if reading.is_runtime && reading.value.starts_with('-') {
             self.note(Obstacle::Variable);
@@ -88,6 +99,23 @@ impl<'a> Walker<'a, '_> {
             && matches!(&word.parts[..], [only] if raw.starts_with(['$', '`']) && !matches!(only.kind, WordPart::Literal(_) | WordPart::SingleQuoted { .. } | WordPart::DoubleQuoted { .. }));
         let Reading { value, is_glob, is_runtime, .. } = reading;
         Word { value, is_glob, is_runtime, may_vanish, ..Word::plain(raw) }
+    }
+
+    /// The client does not work out whether an unquoted `{` expands: `@{u}..HEAD` is enough.
+    fn note_braces(&mut self, word: &str) {
+        if word.contains(',') || word.contains("..") {
+            self.note(Obstacle::BraceExpansion);
+        }
+    }
+
+    /// Adds the word that follows a pair of braces to it.
+    pub(super) fn glue(&mut self, braces: &mut Word<'a>, rest: &Word<'a>) {
+        let start = offset_in(self.source, braces.raw);
+        braces.raw = self.source.get(start..start + braces.raw.len() + rest.raw.len()).unwrap_or(braces.raw);
+        braces.value.to_mut().push_str(rest.text());
+        braces.is_glob |= rest.is_glob;
+        braces.is_runtime |= rest.is_runtime;
+        self.note_braces(braces.raw);
     }
 
     /// The right side of an assignment, or an item of a `for`: here a lone substitution or variable may stand unquoted.
@@ -136,6 +164,12 @@ impl<'a> Walker<'a, '_> {
     fn piece(&mut self, part: &WordPartNode, is_quoted: bool, reading: &mut Reading<'a>) {
         let raw = self.slice(part.span);
         let obstacle = match &part.kind {
+            kind if !matches!(kind, WordPart::Literal(_))
+                && let Some(pwd) = self.given.pwd.filter(|_| names_current_folder(raw)) =>
+            {
+                self.script.is_elaborate = true;
+                return reading.value.to_mut().push_str(pwd);
+            }
             WordPart::Literal(text) => {
                 return self.literal(text.syntax_str(self.source, part.span), is_quoted, reading);
             }
@@ -145,19 +179,19 @@ impl<'a> Walker<'a, '_> {
             WordPart::DoubleQuoted { parts, dollar } => return self.double_quoted(parts, *dollar, reading),
             WordPart::SingleQuoted { .. } => Some(Obstacle::Quoting),
             WordPart::Variable(name) => return self.variable(name.as_str(), raw, is_quoted, reading),
-            WordPart::CommandSubstitution { body, .. } => {
+            WordPart::CommandSubstitution { body, syntax } => {
                 let has_in_backticks =
                     |pieces: &[&str]| raw.starts_with('`') && pieces.iter().any(|it| raw.contains(it));
                 // The client loses its way between backticks, and with a comment there it finds no command at all.
                 let is_lost = has_in_backticks(&["`#", " #", "\n#", "\\\\"]);
                 if !is_lost {
-                    self.nested(body);
+                    self.substitution(body, Some(*syntax));
                 }
                 let is_doubtful = is_lost || has_in_backticks(&["\\$", "\\`", "<<", "$(", "| [", "& [", "; ["]);
                 (!is_quoted || is_doubtful || is_odd_list(body, raw)).then_some(Obstacle::Substitution)
             }
             WordPart::ProcessSubstitution { body, .. } => {
-                self.nested(body);
+                self.substitution(body, None);
                 Some(Obstacle::Substitution)
             }
             WordPart::ArithmeticExpansion { expression, expression_word_ast, .. } => {
@@ -166,21 +200,13 @@ impl<'a> Walker<'a, '_> {
                     reading.is_runtime = true;
                     return reading.value += raw;
                 }
-                self.word(expression_word_ast);
+                self.sum(expression_word_ast);
                 Some(Obstacle::Substitution)
             }
-            WordPart::Parameter(parameter) => {
-                parameter
-                    .bourne()
-                    .and_then(BourneParameterExpansion::operand_word_ast)
-                    .map(|operand| self.word(operand));
+            expansion => {
+                self.expansion(expansion);
                 Some(Obstacle::Variable)
             }
-            WordPart::ParameterExpansion { operand_word_ast, .. } => {
-                operand_word_ast.as_ref().map(|operand| self.word(operand));
-                Some(Obstacle::Variable)
-            }
-            _ => Some(Obstacle::Variable),
         };
         obstacle.into_iter().for_each(|obstacle| self.note(obstacle));
         self.script.is_elaborate = true;
@@ -205,7 +231,7 @@ impl<'a> Walker<'a, '_> {
                     reading.literal_chars += LITERAL_BESIDE_RUNTIME;
                     reading.value += if is_hidden { HIDDEN_MESSAGE } else { message };
                 }
-                None => self.piece(part, true, reading),
+                None => self.within(Setting::Word, |walker| walker.piece(part, true, reading)),
             }
         }
         if is_translated {
@@ -232,7 +258,6 @@ impl<'a> Walker<'a, '_> {
                 return self.note(if is_runaway { Obstacle::Variable } else { Obstacle::KnownVariable });
             }
             None if name == "HOME" => return reading.value.to_mut().push_str(self.given.home),
-            None if let ("PWD", Some(pwd)) = (name, self.given.pwd) => return reading.value.to_mut().push_str(pwd),
             Some(Binding::Runtime) if is_quoted => {}
             None if is_quoted && variables::is_quotable(name) => {}
             _ => self.note(Obstacle::Variable),
@@ -247,6 +272,7 @@ impl<'a> Walker<'a, '_> {
             match text.as_bytes()[at..] {
                 _ if escaped == Some(at) => {}
                 [b'\\', next @ (b'$' | b'`' | b'"' | b'\\' | b'\n'), ..] => {
+                    self.script.is_elaborate |= next == b'\n';
                     let value = reading.value.to_mut();
                     value.reserve(text.len() - copied);
                     value.push_str(&text[copied..at]);
@@ -286,6 +312,7 @@ impl<'a> Walker<'a, '_> {
                 '*' | '?' => reading.is_glob = true,
                 '[' | ']' | '{' | '}' | '!' | '\u{80}'.. => {
                     reading.is_glob |= char == '[';
+                    reading.has_brace |= char == '{';
                     self.script.is_elaborate = true;
                 }
                 '~' | '=' | '#' => {
