@@ -131,8 +131,20 @@ pub fn to_native(path: &str) -> Cow<'_, str> {
 
 /// The client ignores letter case in paths.
 pub fn lower(path: &str) -> Cow<'_, str> {
-    let may_change = scan::any(path, |byte| byte.is_ascii_uppercase() | (byte > 0x7f));
-    if may_change { Cow::Owned(path.to_lowercase()) } else { Cow::Borrowed(path) }
+    if !path.is_ascii() {
+        Cow::Owned(path.chars().map(|char| folded(char).unwrap_or(char)).collect())
+    } else if scan::any(path, |byte| byte.is_ascii_uppercase()) {
+        Cow::Owned(path.to_ascii_lowercase())
+    } else {
+        Cow::Borrowed(path)
+    }
+}
+
+/// As in a JavaScript pattern, a letter is never folded to several, nor into ASCII.
+fn folded(char: char) -> Option<char> {
+    let (mut upper, is_ascii) = (char.to_uppercase(), char.is_ascii());
+    let mut lower = upper.next().filter(|_| upper.len() == 0)?.to_lowercase();
+    lower.next().filter(|folded| lower.len() == 0 && folded.is_ascii() == is_ascii)
 }
 
 /// What is left of `path` under `folder`, if it is strictly under it.

@@ -2,7 +2,7 @@
 
 use crate::call::Call;
 use crate::pattern::path::{PathPattern, Segment, Token};
-use crate::places::{Places, is_within, join};
+use crate::places::{Places, is_within, join, lower};
 use crate::rule::Rule;
 use crate::shell::quote;
 
@@ -38,7 +38,7 @@ pub(super) fn natural_path(root: &str, pattern: &PathPattern, rule: &Rule) -> St
     let written = rule.content().unwrap_or_default();
     for name in &mut names {
         // Patterns are held in lower case.
-        written.split('/').find(|it| it.to_lowercase() == *name).into_iter().for_each(|spelt| spelt.clone_into(name));
+        written.split('/').find(|it| lower(it) == *name).into_iter().for_each(|spelt| spelt.clone_into(name));
     }
     if pattern.folder_only || written.ends_with("/**") && written.len() > 4 {
         names.push("example.txt".to_owned());

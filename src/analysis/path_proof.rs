@@ -10,6 +10,7 @@ use crate::client::file_commands::Access;
 use crate::client::protected::{self, Protection};
 use crate::limits;
 use crate::pattern::path::PathPattern;
+use crate::places::{is_within, lower};
 use crate::policy::{Policy, Query};
 use crate::rule::Behavior::{self, Allow, Ask, Deny};
 use crate::rule::{Pattern, Rule, RuleId};
@@ -178,18 +179,17 @@ fn block_built_in(machine: &mut Machine, path: &str, rule: &Rule, role: &Role, q
             covers_contents,
         });
     };
-    let anywhere = |name: &str| {
-        name.chars()
-            .fold("**/".to_owned(), |text, char| if char == '/' { text + "/" } else { format!("{text}\\{char}") })
-    };
-    let folder = query.places.working_folders().find(|folder| crate::places::is_within(path, &folder.to_lowercase()));
+    let anywhere = |name: &str| format!("**/{}", name.replace('\\', r"\\").replace('[', r"\["));
+    let folder = query.places.working_folders().find(|folder| is_within(path, &lower(folder)));
     match (
         folder.filter(|_| role.outside_only),
         protected::protection(path).filter(|_| rule.is_allow() && rule.tool_name() == "Edit"),
     ) {
         (Some(folder), _) => block(folder, None, None, true),
-        // A name with a star or a final space cannot be written as a pattern; leaving it open only makes the rule live.
-        (_, Some(Protection::Folder(name) | Protection::File(name))) if name.ends_with(' ') || name.contains('*') => {
+        // A name with a wildcard or a final space cannot be written as a pattern; leaving it open only makes the rule live.
+        (_, Some(Protection::Folder(name) | Protection::File(name)))
+            if name.ends_with(' ') || name.contains(['*', '?']) =>
+        {
             return false;
         }
         (_, Some(Protection::Folder(name))) => block("/", Some(&anywhere(name)), None, true),
@@ -205,5 +205,5 @@ fn block_built_in(machine: &mut Machine, path: &str, rule: &Rule, role: &Role, q
 
 /// The search works in lower case, but the working folders are compared as they are spelt.
 fn restore_case(path: &str, root: &str) -> String {
-    path.strip_prefix(&root.to_lowercase()).map_or_else(|| path.to_owned(), |rest| format!("{root}{rest}"))
+    path.strip_prefix(&*lower(root)).map_or_else(|| path.to_owned(), |rest| format!("{root}{rest}"))
 }

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use crate::pattern::path::{PathPattern, Segment, Token};
+use crate::places::lower;
 
 /// Tried first, in this order, so that witnesses read well.
 const PLAIN_CHARS: &str = "xyzabcdefghijklmnopqrstuvw0123456789_-.";
@@ -89,7 +90,7 @@ impl Machine {
     }
 
     fn compile(&mut self, root: &str, pattern: Option<&PathPattern>) {
-        let root = root.trim_end_matches('/').to_lowercase();
+        let root = lower(root.trim_end_matches('/'));
         self.steps
             .extend(root.chars().map(|char| if char == '/' { Step::Slash } else { Step::Token(Token::Char(char)) }));
         let mut needs_slash = true;

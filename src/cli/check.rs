@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Args, ColorChoice, ValueEnum};
-use serde_json::{Map, Value};
 
 use super::options::{FailOn, Options};
 use super::{Status, report_dropped, report_files, report_skipped, stream, tell, with_page};
@@ -223,10 +222,6 @@ impl Totals {
     }
 }
 
-fn permissions(setup: &Setup) -> Map<String, Value> {
-    setup.block_file().map(|file| file.permissions_block()).unwrap_or_default()
-}
-
 fn finish_text(
     page: &mut Page,
     setup: &Setup,
@@ -246,7 +241,7 @@ fn finish_text(
     // A block without the dropped file's rules would lose them when pasted.
     match setup.block_file() {
         Some(file) if file.drop_reason().is_some() => Ok(()),
-        file => report::block::text(page, &permissions(setup), file),
+        file => report::block::text(page, &setup.permissions_block(), file),
     }
 }
 
@@ -255,7 +250,7 @@ fn finish_json(page: &mut Page, setup: &Setup, findings: &[Finding], coverage: O
     let mut rest = serde_json::json!({
         "mode": setup.policy.context.mode,
         "findings": json::findings(findings, &setup.policy),
-        "permissions": secret::mask_fields(&permissions(setup)),
+        "permissions": secret::mask_fields(&setup.permissions_block()),
     });
     if let Some(coverage) = coverage {
         rest["coverage"] = serde_json::to_value(report::coverage::json(coverage, &setup.policy))?;

@@ -29,8 +29,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let status = report_files(&setup);
     report_skipped(file.iter().flat_map(|file| &file.rules));
     if file.is_none_or(|file| file.drop_reason().is_none()) {
-        let permissions = file.map(|file| file.permissions_block()).unwrap_or_default();
-        with_page(ColorChoice::Never, |page| Ok(report::block::export(page.raw(), &permissions)?))?;
+        with_page(ColorChoice::Never, |page| Ok(report::block::export(page.raw(), &setup.permissions_block())?))?;
     }
     Ok(status)
 }

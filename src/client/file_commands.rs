@@ -1,6 +1,6 @@
 //! The commands whose paths the client checks, and how they use them.
 
-use super::arguments::{is_flag, values_of};
+use super::arguments::{is_flag, is_number, values_of};
 use super::path_arguments::{PathArguments, path_arguments};
 use super::read_only::sed_prints_lines;
 use super::table::Table;
@@ -64,7 +64,8 @@ pub fn is_writer(words: &[Word]) -> bool {
 pub fn paths<'w>(words: &'w [Word]) -> Option<(Access, PathArguments<'w>)> {
     let mut paths = path_arguments(words)?;
     let (writes, is_tee) = (is_writer(words), checked_name(&words[0]) == "tee");
-    paths.retain(|path| if is_tee { !STREAMS.lists(path.text) } else { writes || path.text != "/dev/stdin" });
+    let is_input = |path: &str| path == "/dev/stdin" || path.strip_prefix("/dev/fd/").is_some_and(is_number);
+    paths.retain(|path| if is_tee { !STREAMS.lists(path.text) } else { writes || !is_input(path.text) });
     Some((if writes { Access::Write } else { Access::Read }, paths))
 }
 

@@ -105,7 +105,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
         command: "date",
         switches: "-u -I -R --debug --help --rfc-email --universal --utc --version",
         numbers: "",
-        texts: "-d -r --date --reference --rfc-3339",
+        texts: "-d -r --date --iso-8601 --reference --rfc-3339",
     },
     Flags {
         command: "ps",
@@ -158,7 +158,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
     },
     Flags {
         command: "ss",
-        switches: "-a -b -d -e -h -i -l -m -n -o -p -s -t -u -w -x -z -E -H -M -O -S -V -Z -0 --all --bpf --cgroup \
+        switches: "-a -b -d -e -h -i -l -m -n -o -p -s -t -u -w -x -z -E -H -M -O -S -V -Z -0 -4 -6 --all --bpf --cgroup \
             --context --contexts --dccp --events --extended --help --inet-sockopt --info --ipv4 --ipv6 \
             --listening --memory --mptcp --no-header --numeric --oneline --options --packet --processes \
             --raw --sctp --summary --tcp --tipc --tipcinfo --tos --udp --unix --version --vsock",
@@ -251,7 +251,7 @@ pub const READ_ONLY_FLAGS: &[Flags] = &[
     },
     Flags {
         command: "git ls-remote",
-        switches: "-b -h -q -t --exit-code --get-url --heads --quiet --refs --symref --tags",
+        switches: "-b -h -q -t --branches --exit-code --get-url --heads --quiet --refs --symref --tags",
         numbers: "",
         texts: "--sort",
     },

@@ -1,7 +1,7 @@
 //! Paths that the client treats specially, whatever the allow rules say.
 
 use super::table::Table;
-use crate::places::{Places, below, is_within, names};
+use crate::places::{Places, below, is_within, lower, names};
 use crate::scan;
 
 #[rustfmt::skip]
@@ -51,11 +51,24 @@ pub fn protection(path: &str) -> Option<Protection<'_>> {
 
 fn is_protected_file(name: &str) -> bool {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    let is_port = matches!(extension.as_bytes(), [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']);
     FILES.lists(name)
         || HOOK_CONFIGS.0.contains(&stem.trim_start_matches('.')) && HOOK_CONFIGS.1.contains(&extension)
-        || DEVICES.lists(extension)
-        || is_port
+        || is_device(extension)
+}
+
+/// Whether Windows would take a path for another, or for a device. Even reading it asks.
+pub fn is_suspicious(path: &str) -> bool {
+    let is_sign = |byte: u8, next: u8| {
+        ((byte == b'.') | (byte == b' ')) & (next == b'/') | (byte == b'~') & next.is_ascii_digit()
+    };
+    scan::position_of_pair(path, is_sign).is_some()
+        || path.ends_with('.')
+        || path.rsplit_once('.').is_some_and(|(_, it)| it.len() < 5 && is_device(&lower(it)))
+}
+
+fn is_device(extension: &str) -> bool {
+    DEVICES.lists(extension)
+        || matches!(extension.as_bytes(), [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9'])
 }
 
 /// A name that Windows would take for another: `a.` or `PROGRA~1`.

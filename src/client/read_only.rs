@@ -161,7 +161,7 @@ fn has_harmless_flags(words: &[Word]) -> bool {
         "git remote show" => operands.len() == 1 && has_any(arguments, &["-n"]),
         "git ls-remote" => arguments.iter().all(|word| is_flag(word.text())),
         "git remote" | "hostname" | "arch" => operands.is_empty(),
-        "date" => operands.iter().all(|format| format.starts_with('+')),
+        "date" => operands.iter().all(|format| format.starts_with('+')) && !has_any(arguments, &["--iso-8601"]),
         // BSD's `e` prints the environment.
         "ps" => {
             let is_letters = |options: &&str| options.bytes().all(|byte| byte.is_ascii_alphabetic());

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use serde_json::{Map, Value};
 
 use super::locations::{Machine, absolute};
 use super::rules_file::{Reading, RulesFile};
@@ -146,6 +147,10 @@ impl Setup {
     /// The file whose settings block is shown. Scopes are never merged into one block.
     pub fn block_file(&self) -> Option<&RulesFile> {
         self.block.map(|at| &self.files[at])
+    }
+
+    pub fn permissions_block(&self) -> Map<String, Value> {
+        self.block_file().map(RulesFile::permissions_block).unwrap_or_default()
     }
 
     /// The files that RULES stands for.

@@ -68,9 +68,13 @@ fn path(policy: &Policy, id: RuleId, anchor: Anchor, content: &str) -> Option<Fi
                 .help(format!("write {}", rules.join(", "))),
         );
     }
-    if let [drive, b':', b'\\' | b'/', ..] = content.as_bytes() {
-        let path = format!("//{}{}", drive.to_ascii_lowercase() as char, content[2..].replace('\\', "/"));
-        return Some(finding(failed, "is not an absolute path to the client").repair(format!("{tool}({path})")));
+    if let Some(path) = from_windows(content) {
+        let says = if path.starts_with("//") {
+            "is not an absolute path to the client"
+        } else {
+            "has a backslash, which separates no folders"
+        };
+        return Some(finding(failed, says).repair(format!("{tool}({path})")));
     }
     let severity = match first {
         _ if anchor != Anchor::Base => return None,
@@ -85,6 +89,22 @@ fn path(policy: &Policy, id: RuleId, anchor: Anchor, content: &str) -> Option<Fi
         finding(severity, &format!("is not an absolute path: one slash starts at {base}"))
             .repair(format!("{tool}(/{content})")),
     )
+}
+
+/// A path with a drive or backslashes, as the client wants it. A backslash before other signs may be an escape.
+pub(super) fn from_windows(path: &str) -> Option<String> {
+    let slashed = |path: &str| path.replace(r"\\", "/").replace('\\', "/");
+    match path.as_bytes() {
+        [drive, b':', b'\\' | b'/', ..] => {
+            Some(format!("//{}{}", drive.to_ascii_lowercase() as char, slashed(&path[2..])))
+        }
+        _ => {
+            let mut names = path.split('\\').skip(1);
+            names
+                .any(|name| name.starts_with(char::is_alphanumeric) || name.starts_with("**") || name.starts_with("*."))
+                .then(|| slashed(path))
+        }
+    }
 }
 
 fn star(policy: &Policy, id: RuleId, pattern: &CommandPattern, content: &str) -> Option<Finding> {

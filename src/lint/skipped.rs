@@ -85,7 +85,7 @@ fn repair(rule: &Rule, defect: Defect, name: &str, policy: &Policy) -> Option<St
                 crate::places::below(&whole, &places.home)
                     .map_or_else(|| format!("/{whole}"), |rest| format!("~/{rest}"))
             }
-            _ => return None,
+            path => super::misleading::from_windows(path)?,
         }),
         _ => return None,
     })

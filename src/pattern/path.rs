@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use crate::places::lower;
+
 /// The folder that a pattern starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Anchor {
@@ -58,7 +60,7 @@ pub struct PathPattern {
 impl PathPattern {
     /// `None` for a pattern that no path matches. `src/**` holds only at the top in a rule that `grants`.
     pub fn new(pattern: &str, grants: bool) -> Option<Self> {
-        let pattern = pattern.trim_end().to_lowercase();
+        let pattern = lower(pattern.trim_end());
         let pattern = pattern.strip_prefix("./").filter(|rest| rest.starts_with('!')).unwrap_or(&pattern);
         let negated = pattern.starts_with('!');
         let (anchor, body) = match pattern {
@@ -68,22 +70,31 @@ impl PathPattern {
             text if text.starts_with('/') => (Anchor::Base, text),
             text => (Anchor::Working, text.strip_prefix("./").unwrap_or(text)),
         };
+        if grants && body.starts_with('#') {
+            return None;
+        }
         let folder = body.strip_suffix("/**").filter(|folder| !folder.is_empty());
         let body = folder.unwrap_or(body);
         let is_anchored = body.trim_end_matches('/').contains('/') || (folder.is_some() && grants && !negated);
 
         let mut segments = if is_anchored { Vec::new() } else { vec![Segment::Folders] };
+        // In the client, a second `**` at the start takes at least one folder.
+        if body.trim_start_matches('/').starts_with("**/**/") {
+            segments.push(Segment::Name(vec![Token::Star]));
+        }
         let mut names = body.split('/').filter(|name| !name.is_empty()).peekable();
         names.peek()?;
-        for name in names {
+        while let Some(name) = names.next() {
             match name {
                 "." | ".." => return None,
                 "**" if segments.last() == Some(&Segment::Folders) => {}
                 "**" => segments.push(Segment::Folders),
-                _ => segments.push(Segment::Name(tokens(name)?)),
+                _ => segments.push(Segment::Name(tokens(name, names.peek().is_none() && !body.ends_with('/'))?)),
             }
         }
-        if segments.last() == Some(&Segment::Folders) {
+        if body.ends_with("/**/") && segments.len() > 1 {
+            segments.pop();
+        } else if segments.last() == Some(&Segment::Folders) {
             segments.push(Segment::Name(vec![Token::Star]));
         }
         Some(Self { anchor, negated, folder_only: body.ends_with('/'), segments })
@@ -157,8 +168,10 @@ fn star_match<E, I: Iterator + Clone>(
     }
 }
 
-/// `None` if a bracket is never closed.
-fn tokens(name: &str) -> Option<Vec<Token>> {
+/// `None` if a bracket is never closed, or an escape can match nothing. The client hands escapes on to a regular
+/// expression, so `\d` is a digit.
+fn tokens(name: &str, is_last: bool) -> Option<Vec<Token>> {
+    let is_word = |char: char| char.is_ascii_alphanumeric() || char == '_';
     let mut tokens = Vec::with_capacity(name.len());
     let mut chars = name.chars().peekable();
     while let Some(char) = chars.next() {
@@ -166,14 +179,27 @@ fn tokens(name: &str) -> Option<Vec<Token>> {
             '*' if tokens.last() == Some(&Token::Star) => continue,
             '*' => Token::Star,
             '?' => Token::Class { negated: true, ranges: Vec::new() },
-            // Unlike in git, a backslash does not tame a star.
-            '\\' if chars.peek() == Some(&'*') => continue,
-            '\\' => Token::Char(chars.next()?),
+            '\\' => match chars.next()? {
+                '*' if is_last && chars.peek().is_none() => Token::Star,
+                'b' if matches!(tokens.last(), Some(&Token::Char(last)) if is_word(last))
+                    && chars.peek().copied().is_some_and(is_word) =>
+                {
+                    return None;
+                }
+                'b' => continue,
+                'd' => Token::Class { negated: false, ranges: vec!['0'..='9'] },
+                'w' => Token::Class { negated: false, ranges: vec!['0'..='9', 'a'..='z', '_'..='_'] },
+                's' => Token::Char(' '),
+                '?' => return None,
+                letter if let Some(at) = "tnvfr".find(letter) => Token::Char(char::from(b'\t' + at as u8)),
+                escaped => Token::Char(escaped),
+            },
             '[' => {
                 // Unlike git, the client reads a leading `!` or `^` as one more member.
                 let mut ranges = Vec::new();
                 while chars.next_if_eq(&']').is_none() {
-                    let first = chars.next()?;
+                    chars.next_if_eq(&'\\');
+                    let first = chars.next_if(|next| *next != ']')?;
                     match chars.next_if_eq(&'-').map(|dash| chars.next_if(|next| *next != ']').ok_or(dash)) {
                         Some(Ok(last)) => ranges.push(first..=last),
                         Some(Err(dash)) => ranges.extend([first..=first, dash..=dash]),

@@ -108,7 +108,7 @@ impl Judge<'_> {
             if self.policy.context.follows_links && backs_out(written) && is_dead_end() {
                 continue;
             }
-            let target = self.target(places.resolve_from(folder, written));
+            let target = self.target(places.resolve_from(folder, written.trim_end()));
             let noted = self.matches.len();
             let deny = self.rules_for(access, &target).deny;
             self.keep_denies(noted);
@@ -126,7 +126,10 @@ impl Judge<'_> {
     pub(super) fn path(&mut self, written: &str, usage: Use, is_refused: bool, moves: &Moves, ruling: &mut PathRuling) {
         let writes = matches!(usage, Use::Output | Use::Original | Use::Operand(Access::Write));
         let access = if writes && usage != Use::Original { Access::Write } else { Access::Read };
-        let has_glob = first_wild(written).is_some();
+        let has_glob = first_wild(written).is_some()
+            && (written.contains(['*', '?'])
+                || written.split_once('[').is_some_and(|(_, rest)| rest.contains(']'))
+                || written.contains('{') && usage != Use::Operand(Access::Read));
         if is_unresolvable(written) {
             return ruling.object(Check::UncheckablePath, written);
         }

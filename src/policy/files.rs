@@ -96,6 +96,9 @@ impl Judge<'_> {
         if found.deny.is_none() && !is_inside && !is_own && self.policy.context.switches.block_reads_outside {
             return Ruling::check(Check::BlockedOutside);
         }
+        if found.restriction().or(whole_tool.allow).is_none() && protected::is_suspicious(&target.path) {
+            return Ruling::check(Check::UncheckablePath);
+        }
         if found.allow.is_none() {
             // What may be edited may be read.
             let noted = self.matches.len();

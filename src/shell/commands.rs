@@ -3,11 +3,10 @@
 use shuck_ast as ast;
 use shuck_ast::{BuiltinCommand, ConditionalExpr, Span};
 
-use super::bindings::Binding;
 use super::expansions::Setting;
+use super::setters::is_name;
 use super::statements::Walker;
-use super::{Obstacle, Word, name_length};
-use crate::client::{arguments, variables};
+use super::{Obstacle, Word};
 use crate::source::offset_in;
 
 impl<'a> Walker<'a, '_> {
@@ -63,44 +62,14 @@ impl<'a> Walker<'a, '_> {
             }
         }
         let Some((program, arguments)) = words[assignments.len()..].split_first() else { return words };
-        let mut operands = arguments.iter().filter(|word| !word.text().starts_with('-'));
-        match program.raw {
-            _ if program.is_runtime => self.note(Obstacle::Variable),
-            "[" => {}
-            _ if arguments.iter().any(|word| word.raw == "=") => self.note(Obstacle::Misread),
-            "read" => self.read(arguments),
-            "builtin" | "command"
-                if let [read, rest @ ..] = arguments
-                    && read.raw == "read" =>
-            {
-                self.read(rest)
-            }
-            "unset"
-                if operands.any(|name| name_length(name.raw) < name.raw.len() || variables::is_reserved(name.raw)) =>
-            {
-                self.note(Obstacle::Assignment);
-            }
-            "printf" | "getopts" | "mapfile" | "readarray" | "wait" if writes_reserved(program, arguments) => {
-                self.note(Obstacle::Assignment);
-            }
-            _ => {}
+        if program.is_runtime {
+            self.note(Obstacle::Variable);
+        } else if program.raw != "[" && arguments.iter().any(|word| word.raw == "=") {
+            self.note(Obstacle::Misread);
+        } else {
+            self.setter(program.raw, arguments);
         }
         words
-    }
-
-    fn read(&mut self, arguments: &[Word]) {
-        // zsh evaluates these.
-        if arguments::values_of(arguments, &["-t", "-n"]).any(|value| value.text().parse::<f64>().is_err()) {
-            self.note(Obstacle::Assignment);
-        }
-        for name in
-            arguments::operands(arguments, &["-p", "-t", "-n", "-N", "-d", "-u", "-i"]).iter().map(|it| it.text())
-        {
-            if name_length(name) < name.len() || variables::is_evaluated(name) {
-                self.note(Obstacle::Assignment);
-            }
-            self.bind(name, Binding::Runtime);
-        }
     }
 
     pub(super) fn declaration(&mut self, declaration: &ast::DeclClause) -> Vec<Word<'a>> {
@@ -127,12 +96,14 @@ impl<'a> Walker<'a, '_> {
                 }
             });
         }
-        let retypes = |word: &Word| {
-            word.raw.starts_with(['-', '+']) && word.raw.contains(['a', 'A', 'i', 'n', 'l', 'u', 'E', 'F'])
+        let may_retype = !matches!(self.slice(declaration.variant_span), "export" | "readonly");
+        let is_odd = |word: &Word| match word.text() {
+            flag if flag.starts_with(['-', '+']) => {
+                flag.contains('T') || may_retype && flag.contains(['a', 'A', 'i', 'n', 'l', 'u', 'E', 'F'])
+            }
+            text => !is_name(text.split(['=', '+']).next().unwrap_or(text)),
         };
-        if !matches!(self.slice(declaration.variant_span), "export" | "readonly") && words.iter().any(retypes)
-            || words.iter().any(|word| word.raw == "-T" || word.is_glob && !word.is_assignment())
-        {
+        if words.iter().any(is_odd) {
             self.note(Obstacle::Assignment);
         }
         words
@@ -153,13 +124,4 @@ impl<'a> Walker<'a, '_> {
         words.extend(first.iter().chain(rest).map(|word| self.word(word)));
         (words, assignments.len(), span)
     }
-}
-
-fn writes_reserved(program: &Word, arguments: &[Word]) -> bool {
-    let names = match arguments {
-        [flag, name, ..] if flag.raw == "-v" => std::slice::from_ref(name),
-        _ if program.raw == "printf" => &[],
-        _ => arguments,
-    };
-    names.iter().any(|name| variables::is_reserved(name.text()))
 }

@@ -26,7 +26,7 @@ impl<'a> Walker<'a, '_> {
         self.inside(!matches!(statement.command, Command::Compound(CompoundCommand::If(_))), walk);
         self.is_negated = was_negated;
         if !statement.redirects.is_empty() {
-            self.note(if place == Place::AfterPipe { Obstacle::PipedRedirection } else { Obstacle::Redirection });
+            self.note(if place == Place::AfterPipe { Obstacle::OddRedirection } else { Obstacle::Redirection });
             let files = self.redirections(&statement.redirects, true);
             self.redirect_last(files);
         }

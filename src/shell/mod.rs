@@ -1,15 +1,18 @@
 //! Takes a command apart into simple commands, words and redirections. Only this module knows the parser crate.
 
 mod bindings;
+mod braces;
 mod commands;
 mod completion;
 mod compounds;
 mod expansions;
+mod literals;
 mod messages;
 mod obstacle;
 mod parts;
 mod redirections;
 mod screen;
+mod setters;
 mod statements;
 mod words;
 
@@ -171,8 +174,11 @@ impl<'a> Script<'a> {
         if is_past_limits(text) {
             return Err(PastLimits);
         }
+        // This option would make the parser expand aliases, as the client never does. Its stand-in keeps all positions.
+        let inert = text.contains("expand_aliases").then(|| text.replace("expand_aliases", "expand-aliases"));
         // The parser is young, and a fault in it must not cost the verdicts of other commands.
-        let parsed = std::panic::catch_unwind(|| Parser::new(text).parse()).map_err(|_| PastLimits)?;
+        let parsed = std::panic::catch_unwind(|| Parser::new(inert.as_deref().unwrap_or(text)).parse())
+            .map_err(|_| PastLimits)?;
         let walk = |resolves| Walker::new(text, given, resolves).script(&parsed.file.body);
         let (mut script, has_resolved) = walk(true);
         // The parser reports its own limits on depth and length as syntax errors, or not at all.

@@ -11,7 +11,7 @@ pub enum Obstacle {
     NestedPipe,
     SplitPipe,
     PipedAssignment,
-    PipedRedirection,
+    OddRedirection,
     // The client gives up on these.
     Variable,
     Substitution,
@@ -41,7 +41,7 @@ impl Obstacle {
         match self {
             Self::KnownVariable | Self::JoinedMessage | Self::QuotedComment => 0,
             Self::Background => 1,
-            Self::Subshell | Self::NestedPipe | Self::SplitPipe | Self::PipedAssignment | Self::PipedRedirection => 2,
+            Self::Subshell | Self::NestedPipe | Self::SplitPipe | Self::PipedAssignment | Self::OddRedirection => 2,
             Self::Syntax => 4,
             Self::TooLong => 5,
             _ => 3,
@@ -62,7 +62,7 @@ impl Obstacle {
             Self::BraceExpansion => "it has a brace expansion",
             Self::Quoting => "it has quoting or characters that shells read differently",
             Self::Assignment => "it has an assignment that the client cannot follow",
-            Self::Redirection | Self::PipedRedirection => "it has a redirection that the client cannot check",
+            Self::Redirection | Self::OddRedirection => "it has a redirection that the client cannot check",
             Self::Heredoc => "its here-document is unquoted, or more follows on its first line",
             Self::Construct => "it has a group, function, `case`, or `;` or `&` in a nested command",
             Self::Syntax => "it is not valid shell",

@@ -62,7 +62,7 @@ impl<'a> Walker<'a, '_> {
         let is_odd = match program {
             Some("[" | "[[") if end > words_end => true,
             Some("[" | "[[") if place == Place::AfterPipe && !redirects.is_empty() => {
-                self.note(Obstacle::PipedRedirection);
+                self.note(Obstacle::OddRedirection);
                 false
             }
             Some("[" | "[[") => !redirects.is_empty() && place != Place::AfterAndOr,
@@ -70,13 +70,14 @@ impl<'a> Walker<'a, '_> {
             Some(_) if declares => end > words_end,
             // A comment after a redirection is taken for a second target.
             Some(_) => redirects.last().is_some_and(|last| !is_argument(last)) && (has_comment() || names_descriptor()),
+            None if words.is_empty() => self.depth > 0,
             None => !redirects.is_empty() && words.iter().any(is_evaluated),
         };
         if is_odd || redirects.iter().any(is_misplaced) {
             self.note(Obstacle::Redirection);
         }
 
-        self.is_opening &= program.is_none() || declares && words[assignments + 1..].iter().all(Word::is_assignment);
+        self.is_opening &= program.is_none();
         let redirections = self.redirections(redirects, place != Place::Alone);
         // The client does not look into the here-document of a test, a declaration or a compound command.
         if !declares && program.is_some_and(|program| !matches!(program, "[" | "[[")) {

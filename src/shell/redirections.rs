@@ -33,12 +33,12 @@ impl<'a> Walker<'a, '_> {
             self.script.is_elaborate |= is_unusual || redirect.fd.is_some_and(|fd| fd > 2);
             // Not every shell takes several digits for a descriptor.
             if self.slice(redirect.span).get(..2).is_some_and(is_number) {
-                self.note(Obstacle::Redirection);
+                self.note(Obstacle::OddRedirection);
             }
+            self.script.is_elaborate |= is_duplicate && !matches!(target.text(), "1" | "2");
             if is_duplicate && is_number(target.text()) || redirect.kind == RedirectKind::HereString {
                 continue;
             }
-            self.script.is_elaborate |= is_duplicate;
             let is_expanded = target.is_runtime
                 || target.raw.starts_with('!')
                 || target.raw.contains(['$', '{']) && !target.raw.starts_with(['"', '\'']) && self.given.pwd.is_none();
@@ -88,7 +88,10 @@ impl<'a> Walker<'a, '_> {
         self.script.has_heredoc = true;
         let after = self.source.get(heredoc.delimiter.span.end.offset()..).unwrap_or_default();
         let rest_of_line = after.trim_start_matches([' ', '\t']);
+        let mark = self.slice(heredoc.delimiter.span);
+        let is_partly_quoted = mark.contains(['"', '\'']) && mark.chars().next() != mark.chars().next_back();
         if !heredoc.delimiter.quoted
+            || is_partly_quoted
             || !(rest_of_line.is_empty() || rest_of_line.starts_with('\n'))
             || has_other_redirections_in_chain
             || self.could_end_early(heredoc)

@@ -78,6 +78,7 @@ impl<'a, 'h> Walker<'a, 'h> {
         if self.script.parts.is_empty() && !self.script.outline.is_empty() && !is_lone_assignment {
             self.note(Obstacle::Assignment);
         }
+        self.script.is_doubted |= self.has_line_end && self.source.contains("$\\\n");
         if let Some(obstacle) = screen(self.source) {
             self.note(obstacle);
         }
@@ -154,7 +155,8 @@ impl<'a, 'h> Walker<'a, 'h> {
 
     pub fn statement(&mut self, statement: &Stmt, place: Place) {
         let is_simple = matches!(statement.command, Command::Simple(_) | Command::Decl(_) | Command::Builtin(_));
-        if if is_simple { statement.span.start } else { statement.span.end }.offset() < self.skipped_until {
+        let seen_from = if is_simple { statement.span.start } else { statement.span.end };
+        if seen_from.offset() < self.skipped_until {
             return;
         }
         self.script.is_elaborate |=

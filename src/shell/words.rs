@@ -8,43 +8,15 @@ use shuck_ast::{WordPart, WordPartNode};
 use super::bindings::Binding;
 use super::compounds::is_odd_list;
 use super::expansions::Setting;
+use super::literals::plain_word;
 use super::messages::HIDDEN_MESSAGE;
 use super::statements::Walker;
 use super::{Obstacle, Word};
 use crate::client::arguments::is_number;
 use crate::client::variables;
-use crate::scan;
-use crate::source::offset_in;
 
 /// The least literal text that must stand beside a value that is only known when the command runs.
 const LITERAL_BESIDE_RUNTIME: usize = 2;
-
-const SLASH: u8 = 1;
-const EQUALS: u8 = 2;
-/// A byte that may mean more than itself, to the shell or to the client.
-const SPECIAL: u8 = 4;
-
-static KINDS: [u8; 256] = {
-    let mut table = [SPECIAL; 256];
-    let mut byte = 0_u8;
-    while byte < 128 {
-        table[byte as usize] = match byte {
-            b'/' => SLASH,
-            b'=' => EQUALS,
-            b'+'..=b'.' | b'_' | b':' | b'@' | b'%' | b'^' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => 0,
-            _ => SPECIAL,
-        };
-        byte += 1;
-    }
-    table
-};
-
-/// The kinds of byte in a text in which each means nothing but itself.
-fn plain_kinds(text: &str) -> Option<u8> {
-    let add = |kinds: u8, byte: u8| Some(kinds | KINDS[usize::from(byte)]).filter(|kinds| *kinds < SPECIAL);
-    let is_joining = |(at, _): (usize, &str)| text[..at].ends_with(|last: char| last.is_ascii_alphanumeric());
-    text.bytes().try_fold(0, add).filter(|kinds| kinds & EQUALS == 0 || text.match_indices('=').all(is_joining))
-}
 
 fn names_current_folder(piece: &str) -> bool {
     let inner = |open, close| piece.strip_prefix(open)?.strip_suffix(close).map(str::trim);
@@ -53,25 +25,20 @@ fn names_current_folder(piece: &str) -> bool {
 
 /// A word while it is being read.
 #[derive(Default)]
-struct Reading<'a> {
-    value: Cow<'a, str>,
-    is_glob: bool,
+pub(super) struct Reading<'a> {
+    pub value: Cow<'a, str>,
+    pub is_glob: bool,
     is_runtime: bool,
     /// Whether it has an unquoted `{`.
-    has_brace: bool,
-    literal_chars: usize,
+    pub has_brace: bool,
+    pub literal_chars: usize,
 }
 
 impl<'a> Walker<'a, '_> {
     #[inline]
     pub(super) fn word(&mut self, word: &ast::Word) -> Word<'a> {
         let raw = self.slice(word.span);
-        match plain_kinds(raw) {
-            Some(kinds) => {
-                Word { may_have_slash: kinds & SLASH != 0, may_have_equals: kinds & EQUALS != 0, ..Word::plain(raw) }
-            }
-            None => self.special_word(word, raw),
-        }
+        plain_word(raw).unwrap_or_else(|| self.special_word(word, raw))
     }
 
     fn special_word(&mut self, word: &ast::Word, raw: &'a str) -> Word<'a> {
@@ -82,9 +49,7 @@ impl<'a> Walker<'a, '_> {
             self.setting
         };
         self.within(setting, |walker| word.parts.iter().for_each(|part| walker.piece(part, false, &mut reading)));
-        if reading.has_brace && self.setting != Setting::Unread {
-            self.note_braces(raw);
-        }
+        self.braces(raw, reading.has_brace, word.parts.len() > 1);
         if reading.is_runtime && reading.value.starts_with('-') {
             self.note(Obstacle::Variable);
         }
@@ -99,23 +64,6 @@ impl<'a> Walker<'a, '_> {
             && matches!(&word.parts[..], [only] if raw.starts_with(['$', '`']) && !matches!(only.kind, WordPart::Literal(_) | WordPart::SingleQuoted { .. } | WordPart::DoubleQuoted { .. }));
         let Reading { value, is_glob, is_runtime, .. } = reading;
         Word { value, is_glob, is_runtime, may_vanish, ..Word::plain(raw) }
-    }
-
-    /// The client does not work out whether an unquoted `{` expands: `@{u}..HEAD` is enough.
-    fn note_braces(&mut self, word: &str) {
-        if word.contains(',') || word.contains("..") {
-            self.note(Obstacle::BraceExpansion);
-        }
-    }
-
-    /// Adds the word that follows a pair of braces to it.
-    pub(super) fn glue(&mut self, braces: &mut Word<'a>, rest: &Word<'a>) {
-        let start = offset_in(self.source, braces.raw);
-        braces.raw = self.source.get(start..start + braces.raw.len() + rest.raw.len()).unwrap_or(braces.raw);
-        braces.value.to_mut().push_str(rest.text());
-        braces.is_glob |= rest.is_glob;
-        braces.is_runtime |= rest.is_runtime;
-        self.note_braces(braces.raw);
     }
 
     /// The right side of an assignment, or an item of a `for`: here a lone substitution or variable may stand unquoted.
@@ -214,12 +162,6 @@ impl<'a> Walker<'a, '_> {
         reading.value += raw;
     }
 
-    /// Most text in the tree is a piece of the command, and need not be copied.
-    fn keep(&self, text: &str) -> Cow<'a, str> {
-        let piece = self.source.get(offset_in(self.source, text)..).and_then(|rest| rest.get(..text.len()));
-        piece.map_or_else(|| text.to_owned().into(), Cow::Borrowed)
-    }
-
     fn double_quoted(&mut self, parts: &[WordPartNode], is_translated: bool, reading: &mut Reading<'a>) {
         let was_runtime = std::mem::take(&mut reading.is_runtime);
         reading.literal_chars = 0;
@@ -264,63 +206,5 @@ impl<'a> Walker<'a, '_> {
         }
         reading.is_runtime = true;
         reading.value += raw;
-    }
-
-    fn quoted_literal(&mut self, text: &str, reading: &mut Reading<'a>) {
-        let (mut copied, mut escaped) = (0, None);
-        for at in scan::positions(text, |byte| (byte == b'\\') | (byte == b'$')) {
-            match text.as_bytes()[at..] {
-                _ if escaped == Some(at) => {}
-                [b'\\', next @ (b'$' | b'`' | b'"' | b'\\' | b'\n'), ..] => {
-                    self.script.is_elaborate |= next == b'\n';
-                    let value = reading.value.to_mut();
-                    value.reserve(text.len() - copied);
-                    value.push_str(&text[copied..at]);
-                    (copied, escaped) = (at + 1 + usize::from(next == b'\n'), Some(at + 1));
-                }
-                // zsh reads these as flags of an expansion.
-                [b'$', b'+' | b'^' | b'=' | b'~', ..] => self.note(Obstacle::Quoting),
-                [b'$', next, ..] => self.script.is_elaborate |= !matches!(next, b' ' | b'|' | b')'),
-                _ => {}
-            }
-        }
-        reading.value += self.keep(&text[copied..]);
-    }
-
-    fn literal(&mut self, text: &str, is_quoted: bool, reading: &mut Reading<'a>) {
-        reading.literal_chars += text.len();
-        if is_quoted {
-            return self.quoted_literal(text, reading);
-        }
-        if plain_kinds(text).is_some() {
-            return reading.value += self.keep(text);
-        }
-        let value = reading.value.to_mut();
-        value.reserve(text.len());
-        let start = value.len();
-        let mut chars = text.chars();
-        while let Some(char) = chars.next() {
-            match char {
-                '\\' if let Some(escaped) = chars.next() => {
-                    if matches!(escaped, '{' | '}') {
-                        self.note(Obstacle::Quoting);
-                    }
-                    value.extend(Some(escaped).filter(|escaped| *escaped != '\n'));
-                    continue;
-                }
-                '$' => self.note(Obstacle::Variable),
-                '*' | '?' => reading.is_glob = true,
-                '[' | ']' | '{' | '}' | '!' | '\u{80}'.. => {
-                    reading.is_glob |= char == '[';
-                    reading.has_brace |= char == '{';
-                    self.script.is_elaborate = true;
-                }
-                '~' | '=' | '#' => {
-                    self.script.is_elaborate |= !value[start..].ends_with(|last: char| last.is_ascii_alphanumeric())
-                }
-                _ => {}
-            }
-            value.push(char);
-        }
     }
 }

@@ -54,6 +54,20 @@ fn repairs_need_unsafe_fixes() {
 }
 
 #[test]
+fn windows_paths_are_repaired_and_escapes_are_kept() {
+    for (written, repaired) in [
+        (r"secrets\key.pem", "secrets/key.pem"),
+        (r"src\bin", "src/bin"),
+        (r"C:\Users\bob\.ssh\**", "//c/Users/bob/.ssh/**"),
+        (r"D:\\a\\**", "//d/a/**"),
+        (r"app/\[id\]/**", r"app/\[id\]/**"),
+    ] {
+        let text = format!("deny Read({written})\n");
+        assert_eq!(fixed("r.txt", &text, " --unsafe-fixes"), format!("deny Read({repaired})\n"));
+    }
+}
+
+#[test]
 fn mode_links_and_encoding_are_kept() {
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     for is_hard in [false, true] {
