@@ -22,6 +22,8 @@ pub const UNREADABLE_LINES: usize = 100;
 pub const COMMAND_BYTES: usize = 128 * 1024;
 /// `$(`, `{` and backticks in one command. The shell parser's time is quadratic in them.
 pub const SUBSTITUTIONS: usize = 1_000;
+/// A command's length, times the square of the number of its `${` that hold another. The parser's time grows so.
+pub const EXPANSION_WORK: usize = 25_000_000;
 /// Levels of nesting, and wrappers around one command.
 pub const NESTING: usize = 32;
 /// Bytes in a path that a call names; no file system takes a longer one.

@@ -112,7 +112,10 @@ impl Judge<'_> {
         for part in &script.parts {
             let paths = self.paths(part, checked_command(part.command()), &script, &mut moves);
             keep_first(&mut findings.denial, paths.denial);
-            keep_first(&mut findings.objection, paths.objection.filter(|objection| gravity(objection) == 0));
+            keep_first(
+                &mut findings.objection,
+                paths.objection.filter(|objection| matches!(gravity(objection), 0 | UNYIELDING)),
+            );
         }
     }
 

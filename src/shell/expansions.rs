@@ -7,6 +7,9 @@ use shuck_ast::{
 
 use super::statements::Walker;
 
+/// The parser may leave what is inside so many expansions as text.
+const READ_DEPTH: usize = 4;
+
 /// What an unquoted substitution stands in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Setting {
@@ -28,6 +31,15 @@ impl Walker<'_, '_> {
         self.setting = if is_kept { outer } else { setting };
         walk(self);
         self.setting = outer;
+    }
+
+    /// `walk` goes into the expansion that is written as `text`.
+    pub(super) fn deeper(&mut self, text: &str, walk: impl FnOnce(&mut Self)) {
+        self.expansions += 1;
+        let could_run = || text.contains('`') || text.get(2..).is_some_and(|inside| inside.contains('('));
+        self.script.is_partly_read |= self.expansions >= READ_DEPTH && could_run();
+        walk(self);
+        self.expansions -= 1;
     }
 
     /// A substitution of commands, or without `syntax` of a process.

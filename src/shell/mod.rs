@@ -6,6 +6,7 @@ mod commands;
 mod completion;
 mod compounds;
 mod expansions;
+mod guard;
 mod literals;
 mod messages;
 mod obstacle;
@@ -21,6 +22,7 @@ use std::borrow::Cow;
 use shuck_parser::parser::Parser;
 
 pub use self::completion::{Completion, complete};
+use self::guard::{PARSER_DEPTH, is_past_limits};
 pub use self::obstacle::Obstacle;
 use self::statements::Walker;
 use crate::client::wrappers::{file_name, without_exe};
@@ -29,8 +31,6 @@ use crate::{limits, scan};
 
 /// The longest command, in UTF-16 units, that the client analyses.
 const ANALYSED_LENGTH: usize = 10_000;
-/// The depth at which the parser stops.
-const PARSER_DEPTH: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Word<'a> {
@@ -140,6 +140,8 @@ pub struct Script<'a> {
     pub piped: Vec<&'a str>,
     /// The most compound commands and substitutions around any command.
     depth: usize,
+    /// Whether a command may lie deeper in expansions than the parser looks.
+    is_partly_read: bool,
     pub has_pipe: bool,
     pub has_heredoc: bool,
     /// Whether there is a `"$(cat <<'EOF' …)"`, whose `cat` is no part.
@@ -184,6 +186,7 @@ impl<'a> Script<'a> {
         // The parser reports its own limits on depth and length as syntax errors, or not at all.
         let operators = || memchr::memchr3_iter(b'&', b'|', b'(', text.as_bytes()).count();
         if script.depth > limits::NESTING
+            || script.is_partly_read
             || parsed.is_err() && (text.len() > ANALYSED_LENGTH || operators() > PARSER_DEPTH)
         {
             return Err(PastLimits);
@@ -235,16 +238,6 @@ impl<'a> Script<'a> {
     pub fn is_opaque(&self) -> bool {
         self.obstacle.is_some_and(Obstacle::is_opaque)
     }
-}
-
-fn is_past_limits(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    let count = |piece: &&str| memchr::memmem::find_iter(bytes, piece).count();
-    let openings = || count(&"$(") + memchr::memchr2_iter(b'`', b'{', bytes).count();
-    // The parser recurses on `time` without counting its depth, even where a continued line splits the word.
-    let prefixes = || ["time", "t\\\n", "i\\\n", "m\\\n", "coproc"].iter().map(count).sum::<usize>();
-    text.len() > limits::SUBSTITUTIONS
-        && (text.len() > limits::COMMAND_BYTES || openings() > limits::SUBSTITUTIONS || prefixes() > 4 * PARSER_DEPTH)
 }
 
 /// A word that the shell reads back as `text`.

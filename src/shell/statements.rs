@@ -39,6 +39,8 @@ pub(super) struct Walker<'a, 'h> {
     pub quoted_newlines: usize,
     pub has_line_end: bool,
     pub setting: Setting,
+    /// How many `${` and `$((` enclose the current word.
+    pub expansions: usize,
     /// Where the client takes up reading again after the here-document of the current statement.
     pub heredoc_body: Option<usize>,
     /// The client sees no command before this: once a statement with a here-document ends, it skips the rest of the line.
@@ -62,6 +64,7 @@ impl<'a, 'h> Walker<'a, 'h> {
             quoted_newlines: 0,
             has_line_end: scan::any(source, |byte| byte == b'\n'),
             setting: Setting::Word,
+            expansions: 0,
             heredoc_body: None,
             skipped_until: 0,
         }

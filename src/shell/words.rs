@@ -148,11 +148,11 @@ impl<'a> Walker<'a, '_> {
                     reading.is_runtime = true;
                     return reading.value += raw;
                 }
-                self.sum(expression_word_ast);
+                self.deeper(raw, |walker| walker.sum(expression_word_ast));
                 Some(Obstacle::Substitution)
             }
             expansion => {
-                self.expansion(expansion);
+                self.deeper(raw, |walker| walker.expansion(expansion));
                 Some(Obstacle::Variable)
             }
         };

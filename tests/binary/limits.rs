@@ -9,10 +9,15 @@ fn a_command_past_the_limits_is_unknown_and_costs_no_other_verdict() {
     let scratch = Scratch::new();
     scratch.settings("s.json", json!({ "allow": ["Bash"], "deny": ["Bash(rm *)"] }));
     let nest = |depth: usize| format!("echo {}rm x{}", "\"ab $(".repeat(depth), ")\"".repeat(depth));
+    let expansions = |open: &str, depth: usize| format!("echo {}$(rm x){}", open.repeat(depth), "}".repeat(depth));
     let ending = |start: &str, times: usize| format!("{}rm x", start.repeat(times));
     for command in [
         nest(4000),
         nest(90),
+        expansions("${X:-", 9),
+        expansions("${X#", 5),
+        expansions("${X:-'}'", 490),
+        expansions("${X[a", 100),
         ending("a", 2_000_000),
         ending("a && ", 50_000),
         ending("a|", 4000),
