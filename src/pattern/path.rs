@@ -74,7 +74,7 @@ impl PathPattern {
             return None;
         }
         let folder = body.strip_suffix("/**").filter(|folder| !folder.is_empty());
-        let body = folder.unwrap_or(body);
+        let body = folder.unwrap_or(body).trim_end();
         let is_anchored = body.trim_end_matches('/').contains('/') || (folder.is_some() && grants && !negated);
 
         let mut segments = if is_anchored { Vec::new() } else { vec![Segment::Folders] };

@@ -31,6 +31,9 @@ impl<'a> Walker<'a, '_> {
             let is_unusual =
                 matches!(redirect.kind, RedirectKind::OutputBoth | RedirectKind::Clobber | RedirectKind::HereString);
             self.script.is_elaborate |= is_unusual || redirect.fd.is_some_and(|fd| fd > 2);
+            if redirect.kind == RedirectKind::HereString && redirect.fd.is_some() {
+                self.note(Obstacle::Redirection);
+            }
             // Not every shell takes several digits for a descriptor.
             if self.slice(redirect.span).get(..2).is_some_and(is_number) {
                 self.note(Obstacle::OddRedirection);

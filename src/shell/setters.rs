@@ -24,9 +24,12 @@ impl Walker<'_, '_> {
         let names = operands(arguments, &["-p", "-t", "-n", "-N", "-d", "-u", "-i"]);
         // zsh evaluates these values, and any shell a subscript.
         if values_of(arguments, &["-t", "-n"]).any(|value| value.text().parse::<f64>().is_err())
-            || names.iter().any(|name| !is_name(name.text()) || variables::is_evaluated(name.text()))
+            || names.iter().any(|name| !is_name(name.text()))
         {
             self.note(Obstacle::KnownVariable);
+        }
+        if names.iter().any(|name| variables::is_evaluated(name.text())) {
+            self.note(Obstacle::Assignment);
         }
         for name in names.iter().map(|name| name.text()).chain(names.is_empty().then_some("REPLY")) {
             self.bind(&name[..name_length(name)], Binding::Runtime);
