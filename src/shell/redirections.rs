@@ -31,7 +31,9 @@ impl<'a> Walker<'a, '_> {
             let is_unusual =
                 matches!(redirect.kind, RedirectKind::OutputBoth | RedirectKind::Clobber | RedirectKind::HereString);
             self.script.is_elaborate |= is_unusual || redirect.fd.is_some_and(|fd| fd > 2);
-            if redirect.kind == RedirectKind::HereString && redirect.fd.is_some() {
+            // The parser takes the descriptor of a here-string for an argument.
+            let glued = || self.source.get(..redirect.span.start.offset())?.rsplit([' ', '\t']).next();
+            if redirect.kind == RedirectKind::HereString && glued().is_some_and(is_number) {
                 self.note(Obstacle::Redirection);
             }
             // Not every shell takes several digits for a descriptor.
