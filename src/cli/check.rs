@@ -183,7 +183,7 @@ fn judge(calls: Calls, setup: &Setup, arguments: &Arguments, page: &mut Page, to
         }
         totals.tally.add(verdict, outcome);
         decision.iter().for_each(|decision| totals.coverage.add(decision));
-        totals.add(expectation, (&name, line));
+        totals.add_expectation(expectation, (&name, line));
         Ok(())
     });
     table.flush(page)?;
@@ -208,7 +208,7 @@ fn test_expectation(entry: &Entry, decision: &Decision, policy: &Policy) -> Opti
 }
 
 impl Totals {
-    fn add(&mut self, expectation: Option<Result<(), String>>, (file, line): (&str, usize)) {
+    fn add_expectation(&mut self, expectation: Option<Result<(), String>>, (file, line): (&str, usize)) {
         self.expectations += usize::from(expectation.is_some());
         let Some(Err(failure)) = expectation else { return };
         self.failed += 1;

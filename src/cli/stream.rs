@@ -45,8 +45,8 @@ fn are_swapped(rules: &RulesFile, calls: &Calls) -> bool {
             .is_ok_and(|other| bash_rules(&other) > strays(&other))
 }
 
-/// Decides each call, and hands what `work` makes of it and writes for it, and each refusal, to `consume`. With `is_quiet`, nothing is
-/// printed until the end, which leaves the terminal free for a progress bar.
+/// Decides each call, and hands what `work` makes of it and writes for it, and each refusal, to `consume`. With
+/// `is_quiet`, nothing is printed until the end, which leaves the terminal free for a progress bar.
 pub fn run<T: Send>(
     calls: Calls,
     is_quiet: bool,

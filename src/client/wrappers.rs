@@ -171,6 +171,11 @@ pub fn start_for_deny(words: &[Word]) -> Option<usize> {
     }
 }
 
+/// A command, and each that deny and ask rules find inside the one before.
+pub fn layers<'w, 'a>(words: &'w [Word<'a>]) -> impl Iterator<Item = &'w [Word<'a>]> {
+    std::iter::successors(Some(words), |words| Some(&words[start_for_deny(words)?..]))
+}
+
 /// How much deny and ask rules see of the command that a wrapper runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sight {

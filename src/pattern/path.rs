@@ -191,7 +191,11 @@ fn tokens(name: &str, is_last: bool) -> Option<Vec<Token>> {
                 'w' => Token::Class { negated: false, ranges: vec!['0'..='9', 'a'..='z', '_'..='_'] },
                 's' => Token::Char(' '),
                 '?' => return None,
-                letter if let Some(at) = "tnvfr".find(letter) => Token::Char(char::from(b'\t' + at as u8)),
+                't' => Token::Char('\t'),
+                'n' => Token::Char('\n'),
+                'v' => Token::Char('\x0b'),
+                'f' => Token::Char('\x0c'),
+                'r' => Token::Char('\r'),
                 escaped => Token::Char(escaped),
             },
             '[' => {

@@ -233,6 +233,5 @@ impl Judge<'_> {
 
 /// Each wrapper costs a pass over the command, so their number is limited.
 pub(super) fn has_too_many_wrappers(part: &Part) -> bool {
-    let starts = std::iter::successors(Some(0), |&at| Some(at + wrappers::start_for_deny(&part.words[at..])?));
-    part.words.len() > limits::NESTING && { starts }.nth(4 * limits::NESTING).is_some()
+    part.words.len() > limits::NESTING && wrappers::layers(&part.words).nth(4 * limits::NESTING).is_some()
 }

@@ -34,7 +34,7 @@ pub(super) const UNYIELDING: u8 = 3;
 /// 0 for a check that a bare `Bash` allow overrides.
 pub(super) fn gravity(ruling: &Ruling) -> u8 {
     match ruling.cause {
-        super::Cause::Check(Check::Critical | Check::Doubted | Check::DeniedInShell) => UNYIELDING,
+        super::Cause::Check(check) if check.guards_removal() => UNYIELDING,
         super::Cause::Check(Check::BlockedOutside) => 2,
         super::Cause::Check(
             Check::Protected | Check::Credentials | Check::LinkOutside | Check::Shell(Obstacle::Background),

@@ -110,6 +110,13 @@ pub enum Check {
     Interactive,
 }
 
+impl Check {
+    /// No rule and no mode gets a call past these.
+    pub(super) fn guards_removal(self) -> bool {
+        matches!(self, Self::Critical | Self::Doubted | Self::DeniedInShell)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     Rule,

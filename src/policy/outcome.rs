@@ -27,17 +27,9 @@ pub(super) fn outcome(
         Cause::BuiltIn(_) => Outcome::Allow,
         Cause::Check(Check::BlockedOutside | Check::Credentials) if !kind.is_shell() => Outcome::Deny,
         Cause::Check(Check::Credentials) if mode != Mode::BypassPermissions => prompt,
-        Cause::Check(Check::Critical | Check::Doubted | Check::DeniedInShell | Check::Elaborate) if has_classifier => {
-            Outcome::Deny
-        }
-        Cause::Check(
-            Check::Critical
-            | Check::Doubted
-            | Check::DeniedInShell
-            | Check::BlockedOutside
-            | Check::PlanMode
-            | Check::Interactive,
-        ) => prompt,
+        Cause::Check(check) if has_classifier && (check.guards_removal() || check == Check::Elaborate) => Outcome::Deny,
+        Cause::Check(check) if check.guards_removal() => prompt,
+        Cause::Check(Check::BlockedOutside | Check::PlanMode | Check::Interactive) => prompt,
         _ if mode == Mode::BypassPermissions || has_classifier && kind == ToolKind::Read => Outcome::Allow,
         _ if has_classifier => Outcome::Classifier,
         _ => prompt,

@@ -7,7 +7,7 @@ use crate::client::file_commands::REMOVERS;
 use crate::client::modes::Mode;
 use crate::client::protected;
 use crate::client::shells::inline_script;
-use crate::client::wrappers::{checked_command, start_for_deny};
+use crate::client::wrappers::{checked_command, layers};
 use crate::limits;
 use crate::shell::{Script, Word, name_length};
 
@@ -32,10 +32,7 @@ impl Judge<'_> {
         let query = Query { detail: Detail::Matches, ..self.query };
         let findings = Judge { shells: self.shells + 1, ..Judge::new(self.policy, query) }.parts(text, &script);
         let commands = || script.parts.iter().map(|part| checked_command(part.command()));
-        let removes = commands().any(|words| {
-            let wrapped = std::iter::successors(Some(words), |words| Some(&words[start_for_deny(words)?..]));
-            wrapped.take(limits::NESTING).any(is_remover)
-        });
+        let removes = commands().any(|words| layers(words).take(limits::NESTING).any(is_remover));
         let is_critical = |words| {
             self.critical_operand(words, has_moved).is_some()
                 || is_remover(words) && words.iter().any(|word| self.is_critical_parameter(word, parameters))

@@ -63,9 +63,9 @@ impl Walker<'_, '_> {
             }
             WordPart::Substring { reference, offset_word_ast, length_word_ast, .. }
             | WordPart::ArraySlice { reference, offset_word_ast, length_word_ast, .. } => {
-                self.subscripts(reference, [Some(offset_word_ast), length_word_ast.as_ref()].map(|it| Some(&**it?)));
+                self.subscripts(reference, &[Some(offset_word_ast), length_word_ast.as_deref()]);
             }
-            WordPart::ArrayAccess(reference) | WordPart::ArrayLength(reference) => self.subscripts(reference, []),
+            WordPart::ArrayAccess(reference) | WordPart::ArrayLength(reference) => self.subscripts(reference, &[]),
             _ => {}
         }
     }
@@ -76,7 +76,7 @@ impl Walker<'_, '_> {
                 self.operation(reference, operator, operand_word_ast.as_deref());
             }
             Expansion::Slice { reference, offset_word_ast, length_word_ast, .. } => {
-                self.subscripts(reference, [Some(&**offset_word_ast), length_word_ast.as_deref()]);
+                self.subscripts(reference, &[Some(offset_word_ast), length_word_ast.as_deref()]);
             }
             Expansion::Indirect { reference, operand_word_ast, .. } => {
                 self.operation(reference, &ParameterOp::UseDefault, operand_word_ast.as_deref());
@@ -84,13 +84,13 @@ impl Walker<'_, '_> {
             Expansion::Access { reference }
             | Expansion::Length { reference }
             | Expansion::Indices { reference }
-            | Expansion::Transformation { reference, .. } => self.subscripts(reference, []),
+            | Expansion::Transformation { reference, .. } => self.subscripts(reference, &[]),
             Expansion::PrefixMatch { .. } => {}
         }
     }
 
     fn operation(&mut self, reference: &VarRef, operator: &ParameterOp, operand: Option<&Word>) {
-        self.subscripts(reference, []);
+        self.subscripts(reference, &[]);
         let operand = match operator {
             ParameterOp::RemovePrefixShort { pattern }
             | ParameterOp::RemovePrefixLong { pattern }
@@ -110,9 +110,9 @@ impl Walker<'_, '_> {
     }
 
     /// A variable's subscript, and the bounds of a slice of it.
-    fn subscripts<const N: usize>(&mut self, reference: &VarRef, bounds: [Option<&Word>; N]) {
+    fn subscripts(&mut self, reference: &VarRef, bounds: &[Option<&Word>]) {
         let subscript = reference.subscript.as_ref().and_then(|subscript| subscript.word_ast());
-        subscript.into_iter().chain(bounds.into_iter().flatten()).for_each(|word| self.sum(word));
+        subscript.into_iter().chain(bounds.iter().flatten().copied()).for_each(|word| self.sum(word));
     }
 
     pub(super) fn pattern(&mut self, pattern: &Pattern, setting: Setting) {

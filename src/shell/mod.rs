@@ -251,7 +251,8 @@ pub fn quote(text: &str) -> String {
 pub fn push_quoted(command: &mut String, text: &str) {
     let is_special = |char: char| {
         char.is_whitespace()
-            || matches!(char, '"'..='$' | '&'..='*' | ';' | '<' | '>' | '?' | '['..=']' | '`' | '{'..='~')
+            || matches!(char, '"' | '\'' | '\\' | '$' | '`' | ';' | '|' | '&' | '<' | '>')
+            || matches!(char, '(' | ')' | '{' | '}' | '*' | '?' | '[' | ']' | '~' | '#')
     };
     if !text.is_empty() && !text.contains(is_special) {
         return command.push_str(text);

@@ -20,13 +20,11 @@ impl<'a> Walker<'a, '_> {
         place: Place,
     ) {
         let offset = |text: &str| offset_in(self.source, text);
-        let heredoc = redirects.iter().find(|redirect| redirect.heredoc().is_some());
         // To the client, the words after a here-document's mark belong to it.
-        if heredoc
-            .zip(words.get(assignments))
-            .is_some_and(|(mark, program)| mark.span.start.offset() < offset(program.raw))
+        if let Some((mark, heredoc)) = redirects.iter().find_map(|it| Some((it.span.start.offset(), it.heredoc()?)))
+            && words.get(assignments).is_some_and(|program| mark < offset(program.raw))
         {
-            self.heredoc_body = heredoc.and_then(|mark| Some(mark.heredoc()?.body.span.start.offset()));
+            self.heredoc_body = Some(heredoc.body.span.start.offset());
             return self.note(Obstacle::Heredoc);
         }
         let start = words.first().map_or(span.start.offset(), |first| offset(first.raw));

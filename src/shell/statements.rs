@@ -73,9 +73,9 @@ impl<'a, 'h> Walker<'a, 'h> {
     /// The script, and whether a variable was replaced in it.
     pub fn script(mut self, body: &StmtSeq) -> (Script<'a>, bool) {
         self.sequence(body);
-        let has_line_end = || memchr::memchr_iter(b'\n', self.source.as_bytes()).nth(self.quoted_newlines).is_some();
+        let is_unquoted = || memchr::memchr_iter(b'\n', self.source.as_bytes()).nth(self.quoted_newlines).is_some();
         self.script.is_elaborate =
-            self.script.is_elaborate || self.has_line_end && has_line_end() || self.script.outline.last() == Some(&";");
+            self.script.is_elaborate || self.has_line_end && is_unquoted() || self.script.outline.last() == Some(&";");
         let is_lone_assignment = matches!(self.script.outline[..], [only] if self.source.ends_with(only) && variables::is_simple_assignment(only));
         // The client knows a lone simple assignment, but not a longer script in which nothing runs.
         if self.script.parts.is_empty() && !self.script.outline.is_empty() && !is_lone_assignment {
